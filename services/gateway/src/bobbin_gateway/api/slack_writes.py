@@ -9,10 +9,11 @@ from bobbin_common.bus.calls import Call, ask
 from bobbin_common.errors import Refused
 from bobbin_common.ids import Place
 from bobbin_common.model import Model
-from bobbin_common.redaction import MASK, redact, redact_all, redact_certain
+from bobbin_common.redaction import MASK, redact, redact_all
 from bobbin_common.slack_calls import Conflict, Post, React, Sender, Sent, Update, Upload
 from bobbin_common.tools.slack import SlackReact, SlackSend, SlackSendChannel, SlackUpdate
 from bobbin_common.worker_api import Attachment, ToolCall, ToolResult, UploadCall
+from bobbin_gateway.api import file_masking
 from bobbin_gateway.api.tools import tool
 from bobbin_gateway.door import Caller
 
@@ -61,7 +62,7 @@ async def slack_upload(caller: Caller, call: UploadCall) -> ToolResult:
         sender=_sender(caller),
         last_seen_ts=call.arguments.last_seen_ts,
         markdown=redact(call.arguments.comment),
-        attachments=await asyncio.to_thread(tuple, map(_redacted, call.attachments)),
+        attachments=await asyncio.to_thread(tuple, map(file_masking.masked, call.attachments)),
     )
     return await _write(caller, call, upload, "Shared")
 
@@ -89,27 +90,9 @@ def check_attachments(attachments: tuple[Attachment, ...], max_bytes: int) -> No
         raise Refused(f"One message's files may total {max_bytes / 2**20:g} MB. Send less.")
 
 
-def _redacted(file: Attachment) -> Attachment:
-    """Secrets are ASCII, so Latin-1 finds them in any encoding that extends it. NUL bytes mark a
-    binary file, unless it is UTF-8 all the same, like a dump of /proc/self/environ or a tar."""
-    has_nul = b"\0" in file.content
-    if has_nul and not _is_utf8(file.content):
-        return file.but(name=redact(file.name))
-    text = redact_certain(file.content.decode("latin-1"), keep_length=has_nul)
-    return Attachment(name=redact(file.name), content=text.encode("latin-1"))
-
-
-def _is_utf8(content: bytes) -> bool:
-    try:
-        content.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
-
-
 def _masks_in(sent: Model) -> int:
     files: tuple[Attachment, ...] = getattr(sent, "attachments", ())
-    in_files = sum(file.content.count(MASK.encode()) for file in files)
+    in_files = sum(map(file_masking.masks_in, files))
     return in_files + sent.model_dump_json(exclude={"attachments"}).count(MASK)
 
 
