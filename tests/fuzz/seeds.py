@@ -109,6 +109,7 @@ EGRESS = [
     "CONNECT [2001:db8::1]:443 HTTP/1.1\r\nHost: a\r\nProxy-Authorization: Basic YTpi",
     "POST http://0x7f.1:80/a?b#c HTTP/1.1\r\nHost: a\r\nConnection: b\r\nContent-Length: 1",
     "GET http://xn--a.example.com. HTTP/1.0\r\nTransfer-Encoding: chunked",
+    "PUT http://a HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n1; \r\na\r\n0\r\nX: y",
 ]
 TRANSCRIPT = [
     jsonl.asked("a &lt; b"),

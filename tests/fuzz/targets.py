@@ -34,7 +34,7 @@ from bobbin_common.records import Thread
 from bobbin_common.tools.wakes import ScheduleWake
 from bobbin_gateway.api import wake_plans
 from bobbin_gateway.connections import addresses, rpc
-from bobbin_gateway.egress import messages, policy
+from bobbin_gateway.egress import blanks, messages, policy
 from bobbin_gateway.github import answers, refs, writes
 from bobbin_gateway.github.git import pktline
 from bobbin_gateway.github.git.push import Incoming
@@ -291,10 +291,9 @@ def registry(given):
 
 @target(bytes, "bobbin_gateway.egress.messages")
 def egress(given):
-    connection = h11.Connection(h11.SERVER)
+    connection = blanks.guarded(h11.Connection(h11.SERVER))
     connection.receive_data(given + b"\r\n\r\n")
     with contextlib.suppress(h11.RemoteProtocolError):
-        messages.check_head(given)
         if not isinstance(request := connection.next_event(), h11.Request):
             return
         messages.token_of(request)
@@ -304,6 +303,8 @@ def egress(given):
         if request.method != b"CONNECT":
             sent = h11.Connection(h11.CLIENT).send(messages.onward(request, host))
             assert not re.search(rb"(?im)^proxy-", sent.partition(b"\n")[2])
+            while isinstance(connection.next_event(), h11.Data):
+                pass
 
 
 @target(bytes, "bobbin_transcripts.raw")

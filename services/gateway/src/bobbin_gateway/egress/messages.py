@@ -10,20 +10,9 @@ from bobbin_gateway.basic_auth import password_in
 
 Headers = list[tuple[bytes, bytes]]
 
-MOST_BLANKS = 256
-
 _URL = re.compile(rb"http://(?P<authority>[^/?#]*)(?P<rest>[^#]*).*", re.IGNORECASE)
-_END_OF_HEAD = re.compile(rb"\n\r?\n")
-_TO_SPACES = bytes.maketrans(b"\t\r\n", b"   ")
 _HOP_BY_HOP = {b"connection", b"keep-alive", b"te", b"upgrade", b"host"}
 _FRAMING = {b"content-length", b"transfer-encoding"}
-
-
-def check_head(received: bytes) -> None:
-    """h11 takes quadratic time to refuse a header that has a long run of blanks."""
-    head = _END_OF_HEAD.split(received, maxsplit=1)[0]
-    if b" " * MOST_BLANKS in head.translate(_TO_SPACES):
-        raise h11.RemoteProtocolError("a header has too many blanks in a row")
 
 
 def token_of(request: h11.Request) -> str:

@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 
 import h11
 
-from bobbin_gateway.egress.messages import check_head, end_to_end
+from bobbin_gateway.egress.blanks import guarded
+from bobbin_gateway.egress.messages import end_to_end
 from bobbin_gateway.egress.network import Streams
 
 T = TypeVar("T")
@@ -21,7 +22,7 @@ LINGER_SECONDS = 2
 class Peer:
     def __init__(self, streams: Streams, our_role: type[h11.CLIENT] | type[h11.SERVER]) -> None:
         self._reader, self._writer = streams
-        self.http = h11.Connection(our_role, max_incomplete_event_size=HEAD_BYTES)
+        self.http = guarded(h11.Connection(our_role, max_incomplete_event_size=HEAD_BYTES))
         self.active_at = time.monotonic()
         self.answered = False
         """Once a response has begun, a failure can only be shown by hanging up."""
@@ -41,8 +42,6 @@ class Peer:
     async def receive(self) -> h11.Event:
         while (event := self.http.next_event()) is h11.NEED_DATA:
             self.http.receive_data(await self.read())
-            if self.http.their_state in (h11.IDLE, h11.SEND_RESPONSE):
-                check_head(self.http.trailing_data[0])
         if not isinstance(event, h11.Event) or isinstance(event, h11.ConnectionClosed):
             raise ConnectionResetError
         return event
