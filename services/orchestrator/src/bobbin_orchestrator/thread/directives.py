@@ -70,6 +70,15 @@ _MANNER = (
     r"|this time(?: around)?|from (?:now|here)(?: on)?))*"
 )
 _REQUEST = re.compile(f"{_OPENING}{_CUE} {_NAME}{_MANNER}(?: {_PURPOSE})?{_MANNER}")
+_LEAD = (
+    r"(?:(?:edit|update|change|modify|patch|open|configure|make)(?! (?:the |your )?models?\b| sure)"
+    r"|we|they|our|my|the|why|how|does|did|should|(?:don.?t|do not|never)(?! use\b))"
+)
+_CARRIED_ON = re.compile(
+    rf"((?:^|[.,;:!?>] |\n){_OPENING}{_LEAD} (?:[^.,;:!?\n]|\.\w){{1,100}}) and "
+    rf"(?={_CUE} )(?![^.,;\n]{{1,60}} (?:this|{_THREAD})\b)"
+)
+"""In "edit app.py and use opus" or "they call it and use opus", "and" must not start a clause."""
 _ANOTHER_SENSE = re.compile(
     rf"(?<!claude )\bhaiku to (?!{_WORK}\b)|\banswer .*(?<!claude )\bhaiku$|\bhaiku to answer"
     r"|\bopus to (?:(?:re-?)?encode|decode|transcode|compress|stream|record)"
@@ -80,7 +89,7 @@ _ANOTHER_SENSE = re.compile(
 def model_asked_for(text: str, ids: Sequence[str]) -> str | None:
     """One of `ids`, which come in order of preference."""
     spoken = _spoken(text)
-    clauses = _CLAUSE_END.split(_ELSEWHERE.sub(r"\1 ", spoken))
+    clauses = _CLAUSE_END.split(_CARRIED_ON.sub(r"\1 ", _ELSEWHERE.sub(r"\1 ", spoken)))
     asked = {_heading(spoken, ids), *(_asked_in(" ".join(it.split()), ids) for it in clauses)}
     asked.discard(None)
     return asked.pop() if len(asked) == 1 else None
