@@ -23,7 +23,7 @@ async def refresh_catalog(store: Store, upstream: Upstream, client: aiohttp.Clie
             client.get(url, headers=headers, allow_redirects=False) as response,
         ):
             response.raise_for_status()
-            given = (await response.json())["data"]
+            given = (await response.json(content_type=None))["data"]
         listed = model_catalog.Catalog(listed=[model["id"] for model in given])
     except (aiohttp.ClientError, TimeoutError, ValueError, LookupError, TypeError) as error:
         log.info("the provider gave no list of models", error=type(error).__name__)
