@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from bobbin_common.config.thread import ThreadConfig
+from bobbin_common.steering import Control
 from bobbin_common.worker_api import Launch, Limits
 from bobbin_orchestrator.runtimes import docker
 from bobbin_orchestrator.runtimes.protocol import Blueprint
@@ -33,16 +34,19 @@ import os, time
 while os.nice(0) < 19 and time.process_time() < 10:
     pass
 print("nice", os.nice(0))'"""
+DETACH_THREE = "".join(
+    f"{way} sleep 600 > /dev/null 2>&1 & " for way in ("nohup", "setsid", "env -i setsid nohup")
+)
 
 
 class Sandbox:
     def __init__(self, rig, daemon, runtime, container):
         self.rig, self.daemon, self.runtime, self.container = rig, daemon, runtime, container
 
-    async def run(self, command):
+    async def run(self, command, **more):
         """Has the session run a command, and returns what the model saw of it."""
         gateway, count = self.rig.gateway, len(self.rig.gateway.reports)
-        self.rig.play(Reply(bash(command)), answer("Done"))
+        self.rig.play(Reply(bash(command, **more)), answer("Done"))
         gateway.say("go")
         if not gateway.assignment:
             gateway.assign()
@@ -55,6 +59,11 @@ class Sandbox:
 
     async def inspect(self, part):
         return json.loads(await self.docker("inspect"))[0][part]
+
+    async def runs_exactly(self, count, program):
+        listing = ("sh", "-c", "cat /proc/[0-9]*/comm 2> /dev/null; true")
+        names = await asyncio.to_thread(self.daemon.docker, "exec", self.container.handle, *listing)
+        return names.split().count(program) == count
 
     async def logged(self, containing):
         async def found():
@@ -137,4 +146,18 @@ async def test_without_cgroups_a_runaway_is_stopped_and_its_session_goes_on(sand
         assert [kill["limit"] for kill in kills] == ["memory", "processes"]
         assert await box.logged("lowered the priority")
         assert "sleep" not in await box.run("cat /proc/[0-9]*/comm")
+        assert len(await box.logged('"ready"')) == 1
+
+
+async def test_a_stop_ends_background_and_detached_commands_and_the_session_goes_on(sandbox):
+    async with sandbox() as box:
+        await box.run(DETACH_THREE)
+        await box.run("sleep 600", run_in_background=True)
+        await until(lambda: box.runs_exactly(4, "sleep"))
+
+        box.rig.gateway.order(Control(action="stop"))
+
+        await until(lambda: box.runs_exactly(0, "sleep"))
+        await box.rig.delivered()
+        assert await box.run("echo still here") == "still here"
         assert len(await box.logged('"ready"')) == 1
