@@ -10,6 +10,7 @@ from bobbin_common.chat import Clicked, Deleted, Edited, File, Forward, History,
 from bobbin_common.envelopes import envelope, escape
 from bobbin_common.ids import Ts
 from bobbin_common.worker_api import Assignment, Delivery, ToolResult
+from bobbin_sim.slack.limits import refusal
 from bobbin_worker.briefing import CONTEXT_CHARS, deliveries_text, kickoff, result_text
 from bobbin_worker.prompts import system_prompt
 from tests.worker.stand_in import ADA, PLACE, PROFILE, said
@@ -158,9 +159,10 @@ def test_a_result_is_never_blank_and_never_huge():
     assert len(result_text(ToolResult(text="", items=history))) < CONTEXT_CHARS + 1000
 
 
-def test_the_blocks_that_the_system_prompt_teaches_are_json():
+def test_the_blocks_that_the_system_prompt_teaches_are_ones_that_slack_takes():
     lines = system_prompt(PROFILE.channel).splitlines()
 
     examples = [json.loads(line) for line in lines if line.startswith("{")]
 
     assert [block["type"] for block in examples] == ["data_table", "data_visualization"]
+    assert refusal("text", examples) is None
