@@ -20,8 +20,8 @@ from bobbin_gateway.unread import MOST_BYTES
 from bobbin_slack_edge.slack.api import Slack
 from bobbin_slack_edge.slack.socket_mode import SocketMode
 from tests.cli.terminal import Terminal
-from tests.support.gate import site
 from tests.support.running import running
+from tests.support.site import site
 from tests.support.waiting import until
 from tests.transcripts import jsonl
 from tests.transcripts.rig import PLACE, path_of, rigged

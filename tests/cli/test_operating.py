@@ -3,14 +3,13 @@
 import asyncio
 import json
 import os
-import sys
 from datetime import UTC, date, datetime
-from subprocess import PIPE
 
 import pytest
 
 from bobbin_common.approvals import Grant
 from bobbin_common.spend import Ledger, Scope, Windows, today
+from tests.cli.terminal import Terminal
 from tests.support.bobbin import free_port
 
 
@@ -18,15 +17,11 @@ from tests.support.bobbin import free_port
 def command(tmp_path):
     config = {"channels": {"C0001": {"name": "[general]", "dailyChannelUsd": 2}}}
     (tmp_path / "bobbin.json5").write_text(json.dumps(config))
+    terminal = Terminal(tmp_path, {"PATH": os.defpath, "BOBBIN_DATA_DIR": str(tmp_path)})
 
     async def run(*arguments, **variables):
-        environment = {"PATH": os.defpath, "BOBBIN_DATA_DIR": str(tmp_path), **variables}
-        program = (sys.executable, "-m", "bobbin_cli", *arguments)
-        process = await asyncio.create_subprocess_exec(
-            *program, cwd=tmp_path, env=environment, stdout=PIPE, stderr=PIPE
-        )
-        printed, complained = await process.communicate()
-        return process.returncode, (printed + complained).decode()
+        done = await terminal.run(*arguments, **variables)
+        return done.status, done.text
 
     return run
 

@@ -80,7 +80,7 @@ async def test_sessions_are_listed_stopped_and_cycled(bobbin, terminal):
     await bobbin.released(idle)
     impatient = await terminal.run("cycle", "--minutes", "0")
     assert (impatient.status, f"{busy.ts}, still working" in impatient.text) == (1, True)
-    held.go.set()
+    held.let_go()
     done = await cycling
     assert (done.status, done.stdout, b"2/2" in done.stderr) == (0, b"Cycled 2 sessions.\n", True)
     assert (await bobbin.thread(busy)).session is None

@@ -84,9 +84,7 @@ async def test_a_wrong_token_stops_the_service_with_its_name(
 
 async def test_missing_scopes_are_listed_and_a_revoked_token_is_not_hammered(bobbin):
     bobbin.slack.faults.scopes.remove("files:read")
-    bobbin.save_config()
-    bobbin.launch("slack-edge")
-    await bobbin.ready("slack-edge")
+    await bobbin.bring_up("slack-edge")
     (complaint,) = (json.loads(line) for line in bobbin.log.splitlines() if "reinstall" in line)
     assert complaint["missing"] == ["files:read"]
 

@@ -2,18 +2,17 @@
 
 import contextlib
 import json
-import os
 import secrets
 import shutil
 import subprocess
 
-import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests.support.bobbin import free_port
 from tests.support.docker.offline import cached, digest
 from tests.support.docker.programs import run
+from tests.support.missing import give_up
 from tests.support.waiting import until
 
 PACKAGES = ("etcd", "kubernetes-client=1.34", "kubernetes-helm", "kubernetes-server=1.34")
@@ -35,7 +34,6 @@ def programs():
     try:
         return cached(f"kubernetes-{digest(*PACKAGES)}", install)
     except (OSError, RuntimeError) as problem:
-        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up(f"micromamba could not install the Kubernetes programs: {problem}")
 
 

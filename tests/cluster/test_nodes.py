@@ -42,7 +42,7 @@ async def test_a_thread_goes_where_there_is_room_or_else_replaces_the_longest_id
 
     bobbin.model.script = held = Held(on="third")
     third = bobbin.mention("third")
-    await asyncio.wait_for(held.reached.wait(), 60)
+    await held.reached()
     assert await seats(bobbin, [first, second, third]) == [None, there, here]
 
     fourth = await answered(bobbin, "fourth")
@@ -66,13 +66,13 @@ async def test_what_is_remembered_on_one_node_is_known_on_the_other(bobbin, node
 async def test_restarting_an_orchestrator_costs_its_workers_nothing(bobbin, nodes):
     bobbin.model.script = held = Held(on="first")
     root = bobbin.mention("first")
-    await asyncio.wait_for(held.reached.wait(), 60)
+    await held.reached()
     (name,) = await seats(bobbin, [root])
     services = nodes[name].services
     pid = await services.worker_pid(root)
 
     services.kill("orchestrator")
-    held.go.set()
+    held.let_go()
     services.revive("orchestrator")
     await services.ready("orchestrator")
     await bobbin.settled(root)
@@ -116,12 +116,12 @@ async def test_a_node_that_wakes_after_being_written_off_has_no_say(bobbin, node
 async def test_a_thread_does_not_wait_on_a_worker_that_has_been_written_off(bobbin):
     await bobbin.start(held := Held())
     root = bobbin.mention("hello")
-    await asyncio.wait_for(held.reached.wait(), 60)
+    await held.reached()
     (worker,) = await bobbin.workers()
     row = await bobbin.store.workers.row(worker.id)
     await bobbin.store.workers.remove(worker.id, revision=row.revision)
 
     await bobbin.thread_where(root, lambda thread: thread.generation == 2)
-    held.go.set()
+    held.let_go()
     await bobbin.settled(root)
     assert bobbin.said(root) == ["You said: hello"]

@@ -9,7 +9,7 @@ from bobbin_sim.model import Call, Fail, Reply
 from bobbin_sim.model.scripting import echo, newest_ask, slack
 from bobbin_sim.stories import ambient
 from tests.support.bobbin import free_port, place_of
-from tests.support.gate import cards
+from tests.support.cards import buttons, open_card
 from tests.support.github import settings_for
 from tests.support.puppet import puppet, quiet_root
 from tests.support.scripts import Held, bash, steps
@@ -103,9 +103,8 @@ async def _conversation(bobbin, root, stored):
 async def _approval(bobbin, channel, stored):
     await bobbin.settled(root := bobbin.mention("hello", channel=channel))
     bobbin.reply(root, "and again")
-    (card,) = await bobbin.slack.until(lambda: cards(bobbin, root), 60)
-    buttons = next(block for block in card.blocks if block["type"] == "actions")["elements"]
-    bobbin.slack.click(card, bobbin.alice, buttons[0]["action_id"])
+    card = await open_card(bobbin, root)
+    bobbin.slack.click(card, bobbin.alice, buttons(card)[0])
     await stored("grants", "audit.decided")
 
 
@@ -123,7 +122,7 @@ async def _troubles(bobbin, root, held, stored):
         f"bobbin.event.{place_of(root).key}.later.0", json.dumps(UNREADABLE).encode()
     )
     bobbin.reply(root, "slowly now")
-    await held.reached.wait()
+    await held.reached()
     os.kill(await bobbin.worker_pid(root), signal.SIGKILL)
     await stored("audit.set_aside", "event.worker_exited")
     bobbin.config["thread"]["maxSessions"] = 1
@@ -131,7 +130,7 @@ async def _troubles(bobbin, root, held, stored):
     await until(lambda: "config reloaded" in bobbin.log)
     bobbin.mention("is there room?")
     await stored("event.no_room")
-    held.go.set()
+    held.let_go()
     await stored("event.room_needed")
     (bobbin.home / "sockets/gateway.sock").unlink()
     await stored("event.cut_off")

@@ -96,12 +96,12 @@ async def test_a_thread_is_answered_followed_up_reaped_and_rebuilt(bobbin, stack
 async def test_restarting_a_service_mid_turn_costs_nothing(bobbin, stack, victim):
     bobbin.model.script = held = Held()
     root = bobbin.mention(f"outlive {victim}")
-    await asyncio.wait_for(held.reached.wait(), 60)
+    await held.reached()
     worker = await worker_of(bobbin, root)
 
     await stack.compose("kill", victim)
     await stack.compose("restart", "--no-deps", victim)
-    held.go.set()
+    held.let_go()
     await bobbin.answer(root)
     await bobbin.settled(root)
 
@@ -120,7 +120,7 @@ async def test_a_worker_killed_after_a_progress_post_still_answers_once(bobbin, 
 
     bobbin.model.script = script
     root = bobbin.mention("do the job")
-    await asyncio.wait_for(held.reached.wait(), 60)
+    await held.reached()
     container = await stack.container_of(await worker_of(bobbin, root))
     bobbin.model.script = echo
     await stack.dind("kill", container)
@@ -256,7 +256,7 @@ async def test_one_command_upgrades_services_bus_and_worker_while_a_turn_goes_on
     assert "Violation" not in await stack.compose("logs", "nats")  # Its log is about to go.
     bobbin.model.script = held = Held()
     root = bobbin.mention("outlive the upgrade")
-    await asyncio.wait_for(held.reached.wait(), 60)
+    await held.reached()
     before, worker = await stack.containers(), await worker_of(bobbin, root)
 
     for name in ON_A_TURNS_PATH:
@@ -265,7 +265,7 @@ async def test_one_command_upgrades_services_bus_and_worker_while_a_turn_goes_on
     with (stack.deploy / "nats-users.conf").open("a") as users:
         users.write("# As a release with new permissions would.\n")
     await stack.up()
-    held.go.set()
+    held.let_go()
     await bobbin.answer(root)
     await bobbin.settled(root)
 

@@ -1,7 +1,6 @@
 """What people see of a worker's requests, and what they never do."""
 
 import asyncio
-import base64
 import json
 
 from tests.support.bobbin import MODEL_KEY
@@ -49,9 +48,7 @@ async def test_a_secret_is_masked_on_every_way_out(bobbin, seated):
     )
     environ, picture = f"A=1\0KEY={leak}\0".encode(), b"\x89PNG\0 AKIA" + b"A" * 16
     files = {"a.txt": leak.encode(), "environ.txt": environ, "a.png": picture}
-    encoded = {name: base64.b64encode(content).decode() for name, content in files.items()}
-    more = {"attachments": [{"name": name, "content": it} for name, it in encoded.items()]}
-    await worker.call("upload", paths=["a"], comment=leak, last_seen_ts=worker.root.ts, more=more)
+    await worker.upload(files, comment=leak)
     denial = {"key": "d", "tool": "Bash", "input": {"command": "x" * 2480 + leak}, "reason": leak}
     await worker.request("POST", "denials", json=denial)
     await bobbin.answer(worker.root, "Auto mode blocked")

@@ -18,8 +18,9 @@ from bobbin_gateway.connections.endpoints import Endpoints, with_endpoint_swappe
 from bobbin_gateway.connections.rpc import read_rpcs
 from bobbin_orchestrator.fleet.profiles import profile_for
 from bobbin_worker.prompts import system_prompt
-from tests.support.gate import cards, press, site
+from tests.support.cards import open_card, press
 from tests.support.puppet import puppet
+from tests.support.site import site
 from tests.support.waiting import until
 
 KEY = "dummy/connection+key-91c2"
@@ -309,7 +310,7 @@ async def test_a_call_on_the_ask_list_reaches_the_server_only_after_a_yes(bobbin
     worker, batch = await seated(), [call("read"), call("drop", table="users")]
     for button, expected in (("deny", 409), ("once", 200)):
         held = asyncio.create_task(status(worker, "POST", "tools/", json=batch))
-        (card,) = await bobbin.slack.until(lambda: cards(bobbin, worker.root), 60)
+        card = await open_card(bobbin, worker.root)
         assert "users" in json.dumps(card.blocks)
         assert not upstream
         await press(bobbin, worker.root, button)
@@ -317,7 +318,7 @@ async def test_a_call_on_the_ask_list_reaches_the_server_only_after_a_yes(bobbin
     assert [await request.json() for request in upstream] == [batch]
 
     abandoned = asyncio.create_task(status(worker, "POST", "tools/", json=batch))
-    await bobbin.slack.until(lambda: cards(bobbin, worker.root), 60)
+    await open_card(bobbin, worker.root)
     abandoned.cancel()
     await press(bobbin, worker.root, "once")
 

@@ -1,18 +1,10 @@
 """The gateway trusts nothing that a worker says."""
 
 import asyncio
-import base64
 
 import pytest
 
 from tests.support.puppet import puppet
-
-
-def attachments(**files):
-    encoded = {
-        name.replace("_", "."): base64.b64encode(data).decode() for name, data in files.items()
-    }
-    return {"attachments": [{"name": name, "content": data} for name, data in encoded.items()]}
 
 
 async def test_only_a_current_token_opens_a_session(bobbin, door, seated):
@@ -99,15 +91,15 @@ async def test_a_file_is_fetchable_once_its_message_has_been_shown(bobbin, seate
     ("files", "reason"),
     [
         ({"README": b"x"}, "extension"),
-        ({"a_txt": b""}, "empty"),
-        ({"a_txt": b"x" * 600_000, "b_txt": b"x" * 600_000}, "total 1 MB"),
+        ({"a.txt": b""}, "empty"),
+        ({"a.txt": b"x" * 600_000, "b.txt": b"x" * 600_000}, "total 1 MB"),
     ],
     ids=["extension", "empty", "cap"],
 )
 async def test_an_upload_is_checked_at_the_gateway(bobbin, seated, files, reason):
     await bobbin.start(uploadMaxMb=1)
     worker = await seated()
-    result = await worker.call("upload", paths=["a"], last_seen_ts="1.0", more=attachments(**files))
+    result = await worker.upload(files)
     assert reason in result["text"]
     assert not bobbin.slack.calls_to("files.getUploadURLExternal")
 

@@ -24,8 +24,9 @@ from bobbin_gateway.connections import proxy as connections
 from bobbin_orchestrator.thread.approvals import MOST_OPEN
 from bobbin_transcripts.archive import Archive
 from bobbin_transcripts.recording.appender import Appender
-from tests.support.gate import cards, site
+from tests.support.cards import cards
 from tests.support.puppet import puppet, quiet_root
+from tests.support.site import site
 
 SECRET = "for-their-eyes-only"
 SESSION = "/sessions/{session_id}"

@@ -6,7 +6,7 @@ from pydantic import SecretStr
 from bobbin_common import model_catalog
 from bobbin_gateway.model.catalog import refresh_catalog
 from bobbin_gateway.model.upstream import Upstream
-from tests.support.gate import site
+from tests.support.site import site
 
 LISTING = '{"data": [{"id": "glm-5"}]}'
 

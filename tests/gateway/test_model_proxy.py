@@ -36,8 +36,6 @@ async def test_the_operators_proxy_settings_are_followed(bobbin, seated, variabl
     else:
         bobbin.environment |= {"ANTHROPIC_BASE_URL": nowhere, variable: bobbin.model.url}
     bobbin.model.script = lambda _: Reply("Hi")
-    bobbin.save_config()
-    bobbin.launch("gateway")
-    await bobbin.ready("gateway")
+    await bobbin.bring_up("gateway")
     assert (await ask_model(await seated())).status_code == 200
     assert len(bobbin.model.requests) == 1

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from schemathesis import GenerationMode
 
 from tests.gateway.test_isolation import fill_with_questions, gateway_app
-from tests.support.gate import site
+from tests.support.site import site
 
 EXAMPLES = 40
 """For each route. The profile in conftest.py seeds them."""

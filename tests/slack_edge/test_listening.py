@@ -43,7 +43,7 @@ async def socket_on(slack, heard, token=None, **options):
 async def test_the_socket_comes_back_through_refused_handshakes(trouble):
     heard = []
     async with (
-        SlackSim(False, time_scale=0.05) as slack,
+        SlackSim(rate_limits=False, time_scale=0.05) as slack,
         socket_on(slack, heard, quiet_seconds=0.5),
     ):
         slack.faults.refuse_handshakes(2)
@@ -54,7 +54,10 @@ async def test_the_socket_comes_back_through_refused_handshakes(trouble):
 
 
 async def test_slow_pongs_do_not_make_it_reconnect():
-    async with SlackSim(False) as slack, socket_on(slack, [], quiet_seconds=2) as socket:
+    async with (
+        SlackSim(rate_limits=False) as slack,
+        socket_on(slack, [], quiet_seconds=2) as socket,
+    ):
         slack.faults.pong_delay = 0.1
         await asyncio.sleep(4)
         assert socket.connected
@@ -63,7 +66,7 @@ async def test_slow_pongs_do_not_make_it_reconnect():
 
 async def test_a_wrong_app_token_stops_the_service_and_is_named():
     with pytest.raises(ExceptionGroup) as caught:
-        async with SlackSim(False) as slack, socket_on(slack, [], token="xapp-wrong"):
+        async with SlackSim(rate_limits=False) as slack, socket_on(slack, [], token="xapp-wrong"):
             pass
     assert caught.group_contains(Misconfigured, match="SLACK_APP_TOKEN")
 
@@ -78,8 +81,7 @@ async def test_three_replicas_with_one_killed_under_traffic_lose_and_repeat_noth
         bobbin.slack.faults.repeat_events = 1
         await bobbin.start(separate=True)
         for name in ("slack-edge:2", "slack-edge:3"):
-            bobbin.launch(name)
-            await bobbin.ready(name)
+            await bobbin.bring_up(name)
         workers = [await puppet(bobbin, door, quiet_root(bobbin)) for _ in range(6)]
         numbers = [str(number) for number in range(20)]
 

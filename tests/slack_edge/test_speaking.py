@@ -1,7 +1,6 @@
 """Each thing is said once, whole and in order, whatever Slack does."""
 
 import asyncio
-import base64
 import re
 import signal
 
@@ -38,8 +37,7 @@ async def test_a_long_answer_survives_trouble_with_its_second_part(bobbin, seate
 async def test_one_key_sent_to_three_replicas_at_once_is_posted_once(bobbin, seated):
     await bobbin.start(separate=True)
     for name in ("slack-edge:2", "slack-edge:3"):
-        bobbin.launch(name)
-        await bobbin.ready(name)
+        await bobbin.bring_up(name)
     worker = await seated()
     bobbin.slack.faults.delay("chat.postMessage", 0.2)
     results = await asyncio.gather(*(worker.send("once", key="same") for _ in range(9)))
@@ -123,8 +121,7 @@ async def test_an_upload_whose_answer_was_lost_is_shared_once(bobbin, seated):
     await bobbin.start()
     worker = await seated()
     bobbin.slack.faults.lose_response("files.completeUploadExternal")
-    more = {"attachments": [{"name": "a.txt", "content": base64.b64encode(b"a").decode()}]}
-    result = await worker.call("upload", paths=["a.txt"], last_seen_ts=worker.root.ts, more=more)
+    result = await worker.upload({"a.txt": b"a"})
 
     (shared,) = bobbin.slack.replies(worker.root)
     assert shared.ts in result["text"]
@@ -171,8 +168,7 @@ async def test_an_update_rewrites_all_of_a_split_post_and_a_stale_one_undoes_not
 async def test_a_post_that_lands_after_its_replacement_is_removed(bobbin, seated):
     await bobbin.start(separate=True)
     slack, worker = bobbin.slack, await seated()
-    bobbin.launch("slack-edge:2")
-    await bobbin.ready("slack-edge:2")
+    await bobbin.bring_up("slack-edge:2")
     bobbin.processes["slack-edge:2"].send_signal(signal.SIGSTOP)
     slack.faults.delay("chat.postMessage", 8)
     sending = asyncio.create_task(worker.send("the answer"))
@@ -198,8 +194,7 @@ async def test_an_upload_into_a_deleted_thread_is_taken_back(bobbin, seated):
     await bobbin.start()
     worker = await seated()
     bobbin.slack.delete(worker.root, deliver=False)
-    more = {"attachments": [{"name": "a.txt", "content": base64.b64encode(b"a").decode()}]}
-    result = await worker.call("upload", paths=["a"], last_seen_ts=worker.root.ts, more=more)
+    result = await worker.upload({"a.txt": b"a"})
     assert "deleted" in result["text"]
     assert bobbin.slack.top_level(bobbin.channel) == []
 

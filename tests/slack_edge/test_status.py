@@ -12,7 +12,7 @@ from tests.support.threads import Stepper
 
 @pytest.mark.filterwarnings("ignore:assistant.threads.setStatus is deprecated")
 async def test_a_running_edge_follows_the_app_from_one_method_to_the_other():
-    async with SlackSim(False) as slack, aiohttp.ClientSession() as http:
+    async with SlackSim(rate_limits=False) as slack, aiohttp.ClientSession() as http:
         status = Status(Slack(http, slack.api_url, slack.bot_token, "SLACK_BOT_TOKEN"))
         root = slack.say(slack.add_channel("general"), slack.add_user("alice"), "hello")
         shown = []

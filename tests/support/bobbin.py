@@ -76,6 +76,13 @@ class Bobbin:
         await asyncio.gather(*map(self.ready, self.processes))
         return self
 
+    async def bring_up(self, *names):
+        """Launches these with the config as it now is, and waits for them and for no others."""
+        self.save_config()
+        for name in names:
+            self.launch(name)
+        await asyncio.gather(*map(self.ready, names))
+
     def save_config(self):
         (self.home / "bobbin.next").write_text(json.dumps(self.config))
         (self.home / "bobbin.next").replace(self.home / "bobbin.json5")

@@ -6,8 +6,6 @@ import contextlib
 from dataclasses import dataclass, field
 from ipaddress import ip_address
 
-from aiohttp import web
-
 from bobbin_common.config.file import ConfigFile
 from bobbin_common.service import Host
 from bobbin_common.settings import HostSettings
@@ -17,19 +15,6 @@ from bobbin_gateway.sockets import listen_at
 from tests.support.running import running
 
 PUBLIC = "93.184.216.34"
-
-
-@contextlib.asynccontextmanager
-async def site(handle, tls=None):
-    """A web server on loopback. Gives its port."""
-    server = web.Server(handle, handler_cancellation=True, access_log=None)
-    runner = web.ServerRunner(server, shutdown_timeout=0.05)
-    await runner.setup()
-    await web.TCPSite(runner, "127.0.0.1", 0, ssl_context=tls).start()
-    try:
-        yield runner.addresses[0][1]
-    finally:
-        await runner.cleanup()
 
 
 @dataclass
@@ -106,16 +91,3 @@ async def gate_to(internet, bobbin, **bounds):
         finally:
             for writer in gate.writers:
                 writer.close()
-
-
-def cards(bobbin, root):
-    """The bot's messages in the thread that have buttons."""
-    replies = bobbin.slack.replies(root)
-    return [it for it in replies if any(block["type"] == "actions" for block in it.blocks)]
-
-
-async def press(bobbin, root, button):
-    (card,) = await bobbin.slack.until(lambda: cards(bobbin, root), 60)
-    bobbin.slack.click(card, bobbin.alice, f"bobbin:{button}")
-    await bobbin.thread_where(root, lambda thread: not thread.open_approvals)
-    await bobbin.slack.until(lambda: card.ts not in [it.ts for it in cards(bobbin, root)])

@@ -19,8 +19,9 @@ from bobbin_common.config.workspace import GitIdentity
 from bobbin_common.relay import Relay
 from bobbin_sim.github import GitHubSim
 from bobbin_worker.github_access import github_environment
-from tests.support.bobbin import installed
+from tests.support.bobbin import free_port, installed
 from tests.support.docker.programs import CACHE
+from tests.support.missing import give_up
 from tests.support.puppet import puppet, quiet_root
 
 OLDEST_GH = (2, 80)
@@ -61,7 +62,6 @@ def _find_gh():
 def gh_program():
     program, problem = _find_gh()
     if problem:
-        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up("There is no gh {}.{} or later, and {}".format(*OLDEST_GH, problem))
     return program
 
@@ -80,6 +80,13 @@ def settings_for(github, kind="app"):
         "none": {},
     }
     return {"GITHUB_URL": github.url, "GITHUB_API_URL": github.api_url, **credentials[kind]}
+
+
+def webhook_settings_for(github):
+    """Points GitHub's webhook at a free port, and gives the variables that open it."""
+    port = free_port()
+    github.webhooks.url = f"http://127.0.0.1:{port}/webhooks/github"
+    return {"BOBBIN_GATEWAY_PORT": str(port), "GITHUB_WEBHOOK_SECRET": github.webhooks.secret}
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """A worker that the test plays itself, over the gateway's HTTP API. It needs no CLI."""
 
+import base64
 import secrets
 
 from bobbin_common.config import Config
@@ -28,6 +29,13 @@ class Puppet:
     async def send(self, markdown, **more):
         newest = {"last_seen_ts": "9999999999.000000"}
         return await self.call("send", markdown=markdown, **newest | more)
+
+    async def upload(self, files, **more):
+        """`files` maps names to contents. Unless told otherwise, it has seen only the root."""
+        encoded = ((name, base64.b64encode(content).decode()) for name, content in files.items())
+        attachments = [{"name": name, "content": content} for name, content in encoded]
+        arguments = {"paths": list(files), "last_seen_ts": self.root.ts} | more
+        return await self.call("upload", more={"attachments": attachments}, **arguments)
 
 
 def quiet_root(bobbin, channel=None):

@@ -30,14 +30,21 @@ def steps(*calls, on=""):
 
 
 class Held:
-    """Wraps a script so that the model keeps thinking until the test lets it answer."""
+    """The model keeps thinking until the test lets it go, and then gives `answer`, which may be a
+    script. An ask that does not contain `on` is not held."""
 
-    def __init__(self, script=echo, on=""):
-        self._script, self._on = script, on
-        self.reached, self.go = asyncio.Event(), asyncio.Event()
+    def __init__(self, answer=echo, on=""):
+        self._answer, self._on = answer, on
+        self._reached, self._go = asyncio.Event(), asyncio.Event()
 
     async def __call__(self, request):
         if self._on in newest_ask(request):
-            self.reached.set()
-            await self.go.wait()
-        return self._script(request)
+            self._reached.set()
+            await self._go.wait()
+        return self._answer(request) if callable(self._answer) else self._answer
+
+    async def reached(self):
+        await asyncio.wait_for(self._reached.wait(), 60)
+
+    def let_go(self):
+        self._go.set()

@@ -5,16 +5,12 @@ import pytest
 from bobbin_sim.model import Call, Reply
 from bobbin_sim.model.scripting import send, slack
 from tests.support.bobbin import SERVICES
+from tests.support.cards import buttons, open_card
 from tests.support.scripts import bash, steps
 
 APPROVE, IN_THIS_THREAD, DENY = "bobbin:once", "bobbin:thread", "bobbin:deny"
 DEPLOY = "echo deployed | tee result"
 FLAGGED = Call("Bash", {"command": DEPLOY}, flagged="Nobody asked for a deploy")
-
-
-def buttons(message):
-    rows = (block["elements"] for block in message.blocks if block["type"] == "actions")
-    return [button["action_id"] for row in rows for button in row]
 
 
 def made(bobbin):
@@ -24,11 +20,6 @@ def made(bobbin):
 
 def questions(bobbin, root):
     return [said for said in bobbin.said(root) if said.startswith("May I")]
-
-
-async def open_card(bobbin, root):
-    cards = await bobbin.slack.until(lambda: list(filter(buttons, bobbin.slack.replies(root))), 60)
-    return cards[-1]
 
 
 async def closed(bobbin, card, saying):

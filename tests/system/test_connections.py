@@ -15,11 +15,12 @@ from starlette.responses import Response
 
 from bobbin_common.web import serve_http
 from bobbin_sim.model import Call, Reply
-from tests.support.gate import press, site
+from tests.support.cards import press
+from tests.support.packages import PACKAGE, tarball, wheel
 from tests.support.running import running
 from tests.support.scripts import bash, steps
+from tests.support.site import site
 from tests.support.waiting import until
-from tests.system.test_network import PACKAGE, tarball, wheel
 
 KEY = "dummy-connection-key-91c2"
 LOCAL_SERVER = """

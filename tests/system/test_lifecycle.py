@@ -1,7 +1,5 @@
 """Spares, reaping, rebuilding and the cap on sessions."""
 
-import asyncio
-
 from bobbin_common.transcript import Transcripts
 from bobbin_sim.model import Reply
 from bobbin_sim.model.scripting import send, slack
@@ -104,12 +102,12 @@ async def test_at_the_cap_an_idle_session_makes_room_and_a_busy_one_does_not(bob
     idle = bobbin.mention("quick")
     await bobbin.settled(idle)
     busy = bobbin.mention("slow")
-    await asyncio.wait_for(held.reached.wait(), 60)
+    await held.reached()
     assert (await bobbin.thread(idle)).session is None
 
     queued = bobbin.mention("me too")
     await bobbin.answer(queued, "queued")
-    held.go.set()
+    held.let_go()
     await bobbin.answer(queued, "me too")
     assert bobbin.said(busy) == ["You said: slow"]
     assert len(bobbin.said(queued)) == 2

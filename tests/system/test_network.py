@@ -1,15 +1,11 @@
 """The real CLI and its usual tools, going through the gate to servers on loopback."""
 
 import asyncio
-import io
-import json
 import os
 import shutil
 import ssl
 import subprocess
 import sys
-import tarfile
-import zipfile
 from importlib.util import find_spec
 
 import pytest
@@ -19,29 +15,15 @@ from bobbin_common.claude.cli import BUNDLED_CLI, SWITCHES
 from bobbin_common.relay import Relay, proxy_variables
 from bobbin_sim.model import Call, Reply
 from bobbin_sim.model.scripting import send
-from tests.support.gate import Internet, gate_to, press, site
+from tests.support.cards import press
+from tests.support.gate import Internet, gate_to
+from tests.support.packages import PACKAGE, tarball, wheel
 from tests.support.scripts import bash, steps
+from tests.support.site import site
 
 # In a sandbox, loopback is the worker's own. Here it stands for a server elsewhere.
 PROXIED = "export no_proxy= NO_PROXY=; "
-PACKAGE = {"name": "spool", "version": "1.0.0"}
 HTML = "text/html"
-
-
-def wheel():
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        metadata = "Metadata-Version: 2.1\nName: spool\nVersion: 1.0\n"
-        archive.writestr("spool-1.0.dist-info/METADATA", metadata)
-        archive.writestr("spool-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\n")
-    return buffer.getvalue()
-
-
-def tarball():
-    with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w:gz") as archive:
-        manifest, entry = json.dumps(PACKAGE).encode(), tarfile.TarInfo("package/package.json")
-        entry.size = len(manifest)
-        archive.addfile(entry, io.BytesIO(manifest))
-    return buffer.getvalue()
 
 
 async def downloads(request):

@@ -7,8 +7,8 @@ from aiohttp import web
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 from bobbin_sim.model import Fail
-from tests.support.bobbin import free_port
 from tests.support.scripts import Held
+from tests.support.site import site
 from tests.support.waiting import until
 
 
@@ -50,10 +50,10 @@ async def test_sigterm_lets_a_model_request_finish(bobbin):
     held = Held()
     await bobbin.start(held, separate=True)
     root = bobbin.mention("hello")
-    await asyncio.wait_for(held.reached.wait(), 60)
+    await held.reached()
     bobbin.processes["gateway"].terminate()
     await until(lambda: "draining" in bobbin.log)
-    held.go.set()
+    held.let_go()
     await until(lambda: bobbin.processes["gateway"].poll() == 0)
     bobbin.revive("gateway")
 
@@ -80,20 +80,15 @@ async def test_one_trace_follows_a_message_from_the_edge_to_the_orchestrator(bob
     traces = {}
 
     async def collect(request):
+        assert request.path == "/v1/traces"
         for batch in ExportTraceServiceRequest.FromString(await request.read()).resource_spans:
             for span in batch.scope_spans[0].spans:
                 traces.setdefault(span.trace_id, set()).add(span.name)
         return web.Response()
 
-    app, port = web.Application(), free_port()
-    app.router.add_post("/v1/traces", collect)
-    await (runner := web.AppRunner(app)).setup()
-    await web.TCPSite(runner, "127.0.0.1", port).start()
-    bobbin.environment["OTEL_EXPORTER_OTLP_ENDPOINT"] = f"http://127.0.0.1:{port}"
-    bobbin.environment["OTEL_BSP_SCHEDULE_DELAY"] = "100"
-    try:
+    async with site(collect) as port:
+        bobbin.environment["OTEL_EXPORTER_OTLP_ENDPOINT"] = f"http://127.0.0.1:{port}"
+        bobbin.environment["OTEL_BSP_SCHEDULE_DELAY"] = "100"
         await bobbin.start(separate=True)
         await bobbin.answer(bobbin.mention("!help"))
         assert await until(lambda: {"intake", "event", "outbox"} in traces.values())
-    finally:
-        await runner.cleanup()

@@ -17,7 +17,7 @@ from tests.support.docker.fixtures import (  # noqa: F401
     full_worker_image,
     worker_image,
 )
-from tests.support.github import settings_for
+from tests.support.github import settings_for, webhook_settings_for
 from tests.support.scripts import bash, steps
 from tests.support.waiting import until
 
@@ -49,12 +49,7 @@ def in_docker(bobbin, engine):  # noqa: F811
 @pytest.fixture
 async def github(bobbin):
     async with GitHubSim() as github:
-        port = free_port()
-        github.webhooks.url = f"http://127.0.0.1:{port}/webhooks/github"
-        bobbin.environment |= settings_for(github) | {
-            "BOBBIN_GATEWAY_PORT": str(port),
-            "GITHUB_WEBHOOK_SECRET": github.webhooks.secret,
-        }
+        bobbin.environment |= settings_for(github) | webhook_settings_for(github)
         yield github
 
 

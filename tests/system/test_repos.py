@@ -122,9 +122,9 @@ async def test_on_a_cold_start_only_a_tool_waits_and_a_restart_keeps_the_files(b
     github.commit(github.site.repos["acme/shop"], {"version": "new\n"})
     bobbin.model.script = held = Held(steps(bash("cat set-up shop/version")))
     bobbin.reply(root, "look again")
-    await until(held.reached.is_set)
+    await held.reached()
     os.kill(await bobbin.worker_pid(root), signal.SIGKILL)
-    held.go.set()
+    held.let_go()
     await bobbin.answer(root, "mine")
     assert output(bobbin.model.requests[-1]) == ["ran", "mine"]
     assert "left unpushed work" not in bobbin.model.requests[-1].text

@@ -98,13 +98,13 @@ async def test_a_burst_is_one_turn_and_a_post_that_is_overtaken_is_reconsidered(
     slow = Held(lambda _: Reply(*answer("Try a restart").steps, *answer("Unread").steps))
     channel.planned += [slow, answer("Glad it works")]
     channel.say("The build is stuck")
-    await slow.reached.wait()
+    await slow.reached()
     burst = [channel.say(text, bobbin.bob) for text in ("Wait", "Fixed it", "All good")]
     # A mention does not wait for the router.
     mention = bobbin.mention("Still there?")
     await bobbin.answer(mention, "Still there?")
     await asyncio.gather(*map(channel.position_of, [*burst, mention]))
-    slow.go.set()
+    slow.let_go()
     await asyncio.gather(*map(channel.dealt_with, burst))
 
     _, reconsidered, together = channel.requests
@@ -279,9 +279,9 @@ async def test_two_replicas_act_once_even_if_one_dies_in_mid_action(bobbin, chan
     slow = Held(lambda _: answer("Two"))
     channel.planned.append(slow)
     second = channel.say("Second")
-    await slow.reached.wait()
+    await slow.reached()
     bobbin.processes["slack-edge"].send_signal(signal.SIGSTOP)
-    slow.go.set()
+    slow.let_go()
 
     async def chosen():
         return (await channel.record()).intent

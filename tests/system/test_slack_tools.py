@@ -1,6 +1,5 @@
 """The agent's Slack tools, through every hop."""
 
-import asyncio
 import io
 import re
 
@@ -20,10 +19,10 @@ async def test_a_send_that_would_talk_over_someone_is_refused_and_stays_owed(bob
     held = Held()
     await bobbin.start(held)
     root = bobbin.mention("deploy to staging")
-    await asyncio.wait_for(held.reached.wait(), 60)
+    await held.reached()
     correction = bobbin.reply(root, "no, to production")
     await bobbin.thread_where(root, lambda thread: len(thread.owed) == 2)
-    held.go.set()
+    held.let_go()
     await bobbin.settled(root)
 
     told = bobbin.model.requests[1].text
@@ -36,10 +35,10 @@ async def test_an_edit_reaches_the_running_turn_with_the_previous_body(bobbin):
     held = Held()
     await bobbin.start(held)
     root = bobbin.mention("use the red one")
-    await asyncio.wait_for(held.reached.wait(), 60)
+    await held.reached()
     bobbin.slack.edit(root, root.text.replace("red", "blue"))
     await bobbin.thread_where(root, lambda thread: thread.entries == 2)
-    held.go.set()
+    held.let_go()
     await bobbin.settled(root)
 
     assert re.search("(?s)slack_message_edited.*blue", bobbin.model.requests[-1].text)
@@ -146,9 +145,9 @@ async def test_deleting_the_root_mid_turn_ends_the_session_and_leaves_no_stray(b
     held = Held()
     await bobbin.start(held)
     root = bobbin.mention("oops")
-    await asyncio.wait_for(held.reached.wait(), 60)
+    await held.reached()
     bobbin.slack.delete(root, deliver=False)
-    held.go.set()
+    held.let_go()
     await bobbin.released(root)
 
     assert bobbin.slack.top_level(bobbin.channel) == []

@@ -3,7 +3,7 @@
 from bobbin_sim.model import Reply
 from bobbin_sim.model.scripting import newest_ask, send, slack
 from tests.support.bobbin import place_of
-from tests.support.gate import cards, press
+from tests.support.cards import cards, press
 from tests.support.spending import PRICES, costing, spent
 from tests.support.waiting import until
 

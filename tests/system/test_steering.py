@@ -190,7 +190,7 @@ async def test_long_work_shows_a_status_and_one_checklist_and_a_quick_answer_nei
 
     (await work_dir(bobbin, root) / "go").touch()
     await bobbin.slack.until(lambda: checklist.text == "Working: 1 of 2")
-    last.go.set()
+    last.let_go()
     await bobbin.slack.until(lambda: checklist.text == "Done: 2 of 2")
     await bobbin.settled(root)
     assert checklists(bobbin, root) == [checklist]

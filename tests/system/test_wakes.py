@@ -1,4 +1,3 @@
-import asyncio
 import json
 import re
 import subprocess
@@ -38,13 +37,6 @@ async def make_due(bobbin):
     await wakes.amend(bobbin.channel, wake.id, lambda it: it.but(next_fire=time.time()))
 
 
-async def launch(bobbin, *names):
-    bobbin.save_config()
-    for name in names:
-        bobbin.launch(name)
-    await asyncio.gather(*map(bobbin.ready, names))
-
-
 def monitoring(request):
     if TASK in newest_ask(request):
         if sum(TASK in ask for ask in asks(request)) < 3:
@@ -61,7 +53,7 @@ def monitoring(request):
 
 async def test_a_monitor_runs_silently_twice_then_reports_across_a_scheduler_kill(bobbin):
     bobbin.model.script = monitoring
-    await launch(bobbin, "slack-edge", "orchestrator", "gateway", "scheduler")
+    await bobbin.bring_up("slack-edge", "orchestrator", "gateway", "scheduler")
     root = bobbin.mention("watch the queue")
     confirmation = await bobbin.answer(root, "Scheduled")
     assert re.search(r"runs once right now.*\d\d:\d\d Asia/Kolkata", confirmation.body)
@@ -71,7 +63,7 @@ async def test_a_monitor_runs_silently_twice_then_reports_across_a_scheduler_kil
 
     bobbin.kill("scheduler")
     await make_due(bobbin)
-    await launch(bobbin, "scheduler:2", "scheduler:3")
+    await bobbin.bring_up("scheduler:2", "scheduler:3")
     await after_runs(bobbin, 2)
     assert bobbin.said(anchor) == []
 
@@ -123,7 +115,7 @@ async def test_a_far_wake_that_the_router_does_nothing_about_still_surfaces(bobb
 @pytest.fixture
 async def tools_only(bobbin):
     bobbin.config["channels"][bobbin.slack.add_channel("other")] = {"spares": 0}
-    await launch(bobbin, "slack-edge", "gateway")
+    await bobbin.bring_up("slack-edge", "gateway")
     return list(bobbin.config["channels"])[-1]
 
 

@@ -6,8 +6,8 @@ from bobbin_common.watches import Watches
 from bobbin_sim.github import GitHubSim
 from bobbin_sim.model import Reply
 from bobbin_sim.model.scripting import newest_ask, send, slack
-from tests.support.bobbin import free_port, place_of
-from tests.support.github import settings_for
+from tests.support.bobbin import place_of
+from tests.support.github import settings_for, webhook_settings_for
 from tests.support.waiting import until
 
 REPO = "acme/shop"
@@ -16,13 +16,8 @@ REPO = "acme/shop"
 @pytest.fixture
 async def github(bobbin):
     async with GitHubSim() as github:
-        port = free_port()
-        github.webhooks.url = f"http://127.0.0.1:{port}/webhooks/github"
         bobbin.settings["allowedRepos"] = [REPO]
-        bobbin.environment |= settings_for(github) | {
-            "BOBBIN_GATEWAY_PORT": str(port),
-            "GITHUB_WEBHOOK_SECRET": github.webhooks.secret,
-        }
+        bobbin.environment |= settings_for(github) | webhook_settings_for(github)
         yield github
 
 

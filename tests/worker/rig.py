@@ -134,25 +134,6 @@ def answer(markdown, **more):
     return lambda request: Reply(send(request, markdown, **more))
 
 
-class Held:
-    """A step at which the model keeps thinking until it is let go."""
-
-    def __init__(self, step):
-        self._step = step
-        self._reached, self._gate = asyncio.Event(), asyncio.Event()
-
-    async def __call__(self, request):
-        self._reached.set()
-        await self._gate.wait()
-        return self._step(request) if callable(self._step) else self._step
-
-    async def reached(self):
-        await until(self._reached.is_set)
-
-    def let_go(self):
-        self._gate.set()
-
-
 def wait_for_file(name, **more):
     """A command that runs until the test creates `name` in the working folder."""
     command = f"echo $$ > {name}.pid; while [ ! -e {name} ]; do sleep 0.02; done; echo released"

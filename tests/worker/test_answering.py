@@ -4,8 +4,9 @@ from aiohttp import web
 
 from bobbin_sim.model import Call, Reply
 from bobbin_sim.model.scripting import echo, send, slack
+from tests.support.scripts import Held
 from tests.support.waiting import until
-from tests.worker.rig import Held, answer, wait_for_file
+from tests.worker.rig import answer, wait_for_file
 
 NUDGE = "Nothing has reached the thread"
 LIST = Call("Bash", {"command": "echo listing"})

@@ -18,8 +18,9 @@ from bobbin_worker.claude import Broken, Claude
 from bobbin_worker.model_relay import ModelRelay
 from bobbin_worker.session import Session
 from bobbin_worker.stream import Stream
+from tests.support.scripts import Held
 from tests.support.waiting import until
-from tests.worker.rig import Held, answer, is_alive, wait_for_file
+from tests.worker.rig import answer, is_alive, wait_for_file
 from tests.worker.stand_in import PROFILE, TOKEN
 
 

@@ -6,8 +6,9 @@ from bobbin_common.chat import File
 from bobbin_common.steering import Configure, Control
 from bobbin_sim.model import Call, Reply
 from bobbin_sim.model.scripting import echo, newest_ask, summary
+from tests.support.scripts import Held
 from tests.support.waiting import until
-from tests.worker.rig import Held, answer, is_alive, running_rig, wait_for_file
+from tests.worker.rig import answer, is_alive, running_rig, wait_for_file
 
 STOP, COMPACT = Control(action="stop"), Control(action="compact")
 SONNET = "claude-sonnet-5-6"

@@ -7,9 +7,9 @@ from aiohttp import web
 
 from bobbin_sim.model import Call, Reply
 from bobbin_sim.model.scripting import echo, slack
-from tests.support.scripts import bash
+from tests.support.scripts import Held, bash
 from tests.support.waiting import until
-from tests.worker.rig import Held, answer
+from tests.worker.rig import answer
 
 MISTYPED = """
 import runpy

@@ -9,8 +9,10 @@ from aiohttp import web
 from bobbin_common.approvals import Grant
 from bobbin_common.ids import Place
 from bobbin_gateway.egress import gate as gate_module
-from tests.support.gate import PUBLIC, Internet, cards, gate_to, press, site
+from tests.support.cards import cards, press
+from tests.support.gate import PUBLIC, Internet, gate_to
 from tests.support.puppet import puppet
+from tests.support.site import site
 from tests.support.waiting import until
 
 

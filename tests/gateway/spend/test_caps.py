@@ -11,7 +11,7 @@ from bobbin_common.ids import Place
 from bobbin_common.records import Claim
 from bobbin_common.spend import Ledger, Scope, today
 from bobbin_sim.model import Fail, Reply, Stall
-from tests.support.gate import cards, press
+from tests.support.cards import cards, press
 from tests.support.puppet import puppet
 from tests.support.spending import PRICES, costing, spent
 from tests.support.waiting import until

@@ -155,11 +155,12 @@ async def test_a_reply_clears_the_older_status_only(slack, web, channel, root):
 
 
 async def test_a_status_expires(slack, web, channel, root):
-    slack.faults.status_seconds = 0.01
+    slack.faults.status_seconds = 1
 
     await web.assistant_threads_setStatus(channel_id=channel, thread_ts=root.ts, status="is busy")
 
-    await slack.until(lambda: slack.status(channel, root.ts) is None, seconds=5)
+    assert slack.status(channel, root.ts) == "is busy"
+    await slack.until(lambda: slack.status(channel, root.ts) is None)
 
 
 async def test_statuses_that_are_refused(slack, web, channel, root, error_of):

@@ -1,14 +1,13 @@
 """The viewer in Chromium. One browser serves every test, so they share an event loop too."""
 
-import os
 import time
 
 import pytest
 import pytest_asyncio
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
 from bobbin_common.audit import Released, Spent, WorkerRemoved
-from tests.support.browser import LOOPBACK, QUIET, find_chromium
+from tests.support.browser import launched, watched_page
 from tests.transcripts.jsonl import asked, prompt, returned, said, thought, used
 from tests.transcripts.rig import PLACE, TOKEN, path_of, rigged
 
@@ -19,13 +18,8 @@ MARKUP = "\"'></pre></li><img src=x onerror=alert(1)><script>alert(1)</script>\n
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def browser(tmp_path_factory):
-    chromium = find_chromium()
-    environment = {"PATH": os.defpath, "HOME": str(tmp_path_factory.mktemp("chromium"))}
-    expect.set_options(timeout=30_000)
-    async with async_playwright() as playwright:
-        yield await playwright.chromium.launch(
-            executable_path=chromium, args=QUIET, env=environment
-        )
+    async with launched(tmp_path_factory.mktemp("chromium")) as browser:
+        yield browser
 
 
 @pytest_asyncio.fixture(loop_scope="module")
@@ -36,16 +30,8 @@ async def rig(tmp_path):
 
 @pytest_asyncio.fixture(loop_scope="module")
 async def page(browser, rig):
-    """Fails the test if a script throws, breaks the page's policy, or asks another site."""
-    page = await browser.new_page(base_url=rig.origin)
-    errors, logged, requests = [], [], []
-    page.on("pageerror", lambda error: errors.append(error.stack))
-    page.on("console", lambda message: logged.append(message.text))
-    page.on("request", lambda request: requests.append(request.url))
-    yield page
-    await page.close()
-    assert errors + [line for line in logged if "Content Security Policy" in line] == []
-    assert [url for url in requests if not url.startswith(LOOPBACK)] == []
+    async with watched_page(browser, base_url=rig.origin) as page:
+        yield page
 
 
 async def sign_in(page, token=TOKEN):

@@ -31,10 +31,10 @@ class SlackSim:
 
     def __init__(
         self,
+        *,
         rate_limits: bool = True,
         host: str = "127.0.0.1",
         port: int = 0,
-        *,
         time_scale: float = 1,
         origin: str | None = None,
     ) -> None:
@@ -98,10 +98,6 @@ class SlackSim:
         file = File(self._directory.new_id("F"), name, name, mimetype, content)
         self.files[file.id] = file
         return file
-
-    def file_json(self, file: File) -> Json:
-        """The file as events carry it, for building a forward's `attachments`."""
-        return self._directory.file_json(file)
 
     def say(
         self,

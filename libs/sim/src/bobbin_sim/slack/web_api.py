@@ -71,7 +71,7 @@ class WebApi:
             raise Refused("invalid_auth")
         if self._faults.revoked:
             raise Refused("token_revoked")
-        if token not in method.tokens:
+        if token != method.token:
             raise Refused("not_allowed_token_type")
         if method.scope:
             Invocation(self._workspace, call.arguments).need_scope(method.scope)

@@ -7,7 +7,7 @@ from bobbin_sim.slack.records import APP_TOKEN
 
 METHODS = {
     "agents.sessions.setStatus": Method(status.set_session_status, TIER_3, "chat:write"),
-    "apps.connections.open": Method(identity.open_connection, TIER_3, tokens=(APP_TOKEN,)),
+    "apps.connections.open": Method(identity.open_connection, TIER_3, token=APP_TOKEN),
     "assistant.threads.setStatus": Method(status.set_thread_status, GENEROUS, "chat:write"),
     "auth.test": Method(identity.auth_test, GENEROUS),
     "bots.info": Method(identity.bot_info, TIER_3, "users:read"),

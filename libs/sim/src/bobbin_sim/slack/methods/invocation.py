@@ -77,7 +77,7 @@ class Method:
     run: Callable[[Invocation], Json]
     rate: Rate
     scope: str | None = None
-    tokens: tuple[str, ...] = (BOT_TOKEN,)
+    token: str = BOT_TOKEN
 
 
 def invalid_arguments(reason: str) -> Refused:
