@@ -21,6 +21,14 @@ async def test_a_spare_is_claimed_renamed_and_replaced(bobbin):
     assert (await until(bobbin.spares))[0].id != spare.id
 
 
+async def test_a_worker_is_heard_from_as_it_boots_so_that_the_next_may(bobbin):
+    await bobbin.start(held := Held())
+    root = bobbin.mention("hello")
+    await held.reached()
+
+    assert await bobbin.store.events.next(place_of(root), "heartbeat", after=0)
+
+
 async def test_spares_are_replaced_when_the_config_changes(bobbin):
     bobbin.settings["spares"] = 1
     await bobbin.start()

@@ -6,13 +6,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from bobbin_common.events import Heartbeat, Progressed, TurnEnded
+from bobbin_common.events import Progressed, TurnEnded
 from bobbin_common.redaction import redact
 from bobbin_common.worker_api import Deliveries, Progress, TurnReport
 from bobbin_gateway import inbox
 from bobbin_gateway.admission import AdmittedRoute
 from bobbin_gateway.api.warm import Wait
 from bobbin_gateway.door import InSession
+from bobbin_gateway.heartbeats import beat
 from bobbin_gateway.seen_files import SeenFiles
 
 router = APIRouter(prefix="/sessions/{session_id}", route_class=AdmittedRoute)
@@ -43,8 +44,7 @@ async def progress(caller: InSession, progress: Progress) -> None:
 
 @router.post("/heartbeat", status_code=204)
 async def heartbeat(caller: InSession) -> None:
-    beat = Heartbeat(generation=caller.thread.generation)
-    await caller.store.events.publish(caller.place, beat, key=f"beat-{time.time():.0f}")
+    await beat(caller.store, caller.place, caller.thread.generation)
 
 
 @router.post("/turns", status_code=204)

@@ -21,6 +21,7 @@ from bobbin_gateway.admission import AdmittedRoute
 from bobbin_gateway.api import patches
 from bobbin_gateway.door import Caller, InChannel, TheHost, caller_for
 from bobbin_gateway.github.settings import GitHubSettings
+from bobbin_gateway.heartbeats import beat
 from bobbin_gateway.seen_files import SeenFiles
 
 router = APIRouter(prefix="/warm/{channel}", route_class=AdmittedRoute)
@@ -33,7 +34,9 @@ SEED_PATIENCE_SECONDS = 5
 
 
 @router.get("/profile")
-async def profile(worker: InChannel, request: Request) -> Boot:
+async def profile(worker: InChannel, host: TheHost, request: Request) -> Boot:
+    if (claim := worker.claim) and claim.place.thread:
+        await beat(host.store, claim.place, claim.generation)  # The next worker may now boot.
     channel = worker.profile.channel
     lists_any = channel.repos or channel.allowed_repos or worker.profile.plugins
     return Boot(
