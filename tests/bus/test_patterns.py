@@ -1,9 +1,13 @@
 import asyncio
+import weakref
+from types import SimpleNamespace
 
 import pytest
 
+from bobbin_common.bus import caching
 from bobbin_common.bus.caching import MOST_ROWS, CachingTable
 from bobbin_common.bus.calls import Call, Responder, ask
+from bobbin_common.bus.catalogue import TRANSIT
 from bobbin_common.bus.connection import Bus
 from bobbin_common.bus.lanes import Lanes
 from bobbin_common.bus.tables import Stale
@@ -68,6 +72,15 @@ async def test_a_caching_table_loses_no_change_that_another_replica_made(store):
     await theirs.remove(HERE.key)
     await ours.change(HERE.key, at_least(5))
     assert (await theirs.get(HERE.key)).entries == 5
+
+
+async def test_a_caching_table_lets_go_of_the_rows_that_it_no_longer_trusts(store, monkeypatch):
+    table, now = CachingTable(store.bus, "threads", Thread), [0]
+    monkeypatch.setattr(caching, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    old = weakref.ref(await table.row("old"))
+    now[0] += caching.TRUSTED_SECONDS
+    await table.row("new")
+    assert old() is None
 
 
 async def test_a_caching_table_remembers_only_the_latest_rows(store):
@@ -146,6 +159,7 @@ async def test_a_call_outlives_its_first_responder_and_carries_refusals(store, n
         await taken.wait()
     async with running(serve(shout)):
         assert await answer == "A" * 1_000_000
+        assert (await store.bus.js.stream_info(TRANSIT.stream)).state.messages == 0
         with pytest.raises(Refused, match="Say something"):
             await ask(store.bus, Shout(text=""))
     with pytest.raises(Unavailable):

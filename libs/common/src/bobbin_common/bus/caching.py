@@ -42,6 +42,6 @@ class CachingTable(Table[T]):
     def _note(self, key: str, row: Row[T]) -> Row[T]:
         self._seen.pop(key, None)
         self._seen[key] = time.monotonic(), row
-        if len(self._seen) > MOST_ROWS:
-            del self._seen[next(iter(self._seen))]
+        while not self.recalled(oldest := next(iter(self._seen))) or len(self._seen) > MOST_ROWS:
+            del self._seen[oldest]
         return row

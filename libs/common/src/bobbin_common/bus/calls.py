@@ -52,6 +52,8 @@ async def ask(bus: Bus, call: Call[R], *, patience_seconds: float = 20) -> R:
     payload, headers = await IN_TRANSIT.pack(bus, call.model_dump_json().encode())
     reply = await persist(lambda: _request(bus, call.subject(), payload, headers), patience_seconds)
     body = await IN_TRANSIT.unpack(bus, reply.data, reply.headers)
+    for carried_by in (headers, reply.headers):
+        await IN_TRANSIT.discard(bus, carried_by)
     if (reply.headers or {})[OUTCOME] == "refused":
         raise Refused(body.decode())
     answer: R = answers_to(type(call)).validate_json(body)

@@ -1,5 +1,7 @@
 """Bodies too large for one NATS message travel through an object store."""
 
+import base64
+import contextlib
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,7 +9,7 @@ from dataclasses import dataclass
 from nats.js.errors import ObjectNotFoundError
 
 from bobbin_common.bus.catalogue import OVERFLOW, TRANSIT
-from bobbin_common.bus.connection import Bus
+from bobbin_common.bus.connection import OUTAGES, Bus
 from bobbin_common.bus.resources import ObjectStore
 
 # NATS allows 1 MB, but a body that overflows only with its headers closes the connection for good.
@@ -32,11 +34,28 @@ class Overflow:
             return payload
         return await self._read(bus, headers[HEADER])
 
+    async def discard(self, bus: Bus, headers: Mapping[str, str] | None) -> None:
+        """Frees the space of a body that has been read. Failing that, it expires."""
+        if headers and HEADER in headers:
+            with contextlib.suppress(*OUTAGES):
+                await self._purge(bus, headers[HEADER])
+
+    async def _purge(self, bus: Bus, name: str) -> None:
+        """The client's own `delete` leaves a marker, which keeps a block of 8 MB on the disk."""
+        chunks, _ = await self._find(bus, name)
+        about = f"$O.{self.store.name}.M.{base64.urlsafe_b64encode(name.encode()).decode()}"
+        for subject in (about, chunks):
+            await bus.js.purge_stream(self.store.stream, subject=subject)
+
+    async def _find(self, bus: Bus, name: str) -> tuple[str, int]:
+        """The subject of its chunks, and how many there are."""
+        info = await (await bus.js.object_store(self.store.name)).get_info(name)
+        return f"$O.{self.store.name}.C.{info.nuid}", info.chunks or 0
+
     async def _read(self, bus: Bus, name: str) -> bytes:
         """The client's own `get` would create a consumer, which only the admin may do."""
-        info = await (await bus.js.object_store(self.store.name)).get_info(name)
-        subject, position, chunks = f"$O.{self.store.name}.C.{info.nuid}", 0, []
-        for _ in range(info.chunks or 0):
+        (subject, count), position, chunks = await self._find(bus, name), 0, []
+        for _ in range(count):
             chunk = await bus.get(self.store.stream, seq=position + 1, subject=subject, next=True)
             if chunk is None:
                 raise ObjectNotFoundError
