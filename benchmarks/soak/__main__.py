@@ -28,7 +28,7 @@ from tests.support.waiting import until
 from tests.transcripts.rig import TOKEN
 
 SAMPLES = 100
-MOST_MINUTES = 480
+MOST_ACTIONS = 14_400
 """Beyond this the channel would reach its limit of wakes in a day."""
 IDLE_MINUTES = 0.5
 NO_CAP_USD = 100_000
@@ -165,7 +165,7 @@ async def main(engine, options):
         await rig.configure(idleMinutes=IDLE_MINUTES)
         await rig.warm()
         mix = traffic.Traffic(bobbin, viewer, random.Random(options.seed))
-        await asyncio.gather(mix.run(seconds), sampler.run(mix, seconds))
+        await asyncio.gather(mix.run(seconds, options.pace), sampler.run(mix, seconds))
         problems, console = list(mix.failures), Console(width=100)
         console.print(held_table(sampler, await come_to_rest(rig, sampler, problems)))
         streams = await bobbin.store.bus.js.streams_info()
@@ -188,9 +188,10 @@ async def main(engine, options):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=60)
+    parser.add_argument("--pace", type=float, default=2, help="seconds between actions")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    if not 1 <= options.minutes <= MOST_MINUTES:
-        parser.error(f"--minutes is from 1 to {MOST_MINUTES}")
+    if not 60 <= options.minutes * 60 <= MOST_ACTIONS * options.pace:
+        parser.error(f"run for at least a minute, and for at most {MOST_ACTIONS:,} actions")
     with docker_engine() as engine:
         sys.exit(uvloop.run(main(engine, options)))

@@ -12,7 +12,6 @@ from tests.router.ambient import IGNORE, answer, is_routers
 from tests.support.bobbin import place_of
 from tests.support.scripts import bash
 
-PACE_SECONDS = 2
 PATIENCE_SECONDS = 120
 NOTES = 20
 FEWEST_THREADS = 4
@@ -65,12 +64,12 @@ class Traffic:
         """The threads in which nobody is waiting, the last to be answered last."""
         self._top_level = asyncio.Lock()
 
-    async def run(self, seconds):
+    async def run(self, seconds, pace):
         """Returns once everything that it began has been answered, or has run out of patience."""
         weights, began = [weight for weight, _ in MIX.values()], time.monotonic()
         async with asyncio.TaskGroup() as tasks:
-            for n in range(int(seconds / PACE_SECONDS)):
-                await asyncio.sleep(began + n * PACE_SECONDS - time.monotonic())
+            for n in range(int(seconds / pace)):
+                await asyncio.sleep(began + n * pace - time.monotonic())
                 (kind,) = self.random.choices(list(MIX), weights)
                 if len(self._free) < FEWEST_THREADS:  # At the start, or on a busy machine.
                     kind = "new" if self.threads < FEWEST_THREADS else "chatter"
