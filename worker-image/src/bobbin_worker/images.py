@@ -54,7 +54,7 @@ class Previews:
         if source is None or len(source["data"]) > self._bytes_left:
             return []
         self._bytes_left -= len(source["data"])
-        caption = tag("bobbin_note", prompt("image", file_id=escape(file.id)))
+        caption = tag("bobbin_note", prompt("image", file_id=escape(file.id)), source="host")
         return [{"type": "text", "text": caption}, {"type": "image", "source": source}]
 
 
