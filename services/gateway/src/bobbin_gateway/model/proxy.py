@@ -44,11 +44,12 @@ async def messages(request: Request) -> Response:
         reading = ending.enter_context(meter.reading(caller, asked.model, len(body)))
         response = await _send(request, body)
         ending.callback(response.release)
-        meter.note_rate_limits(_headers(response))
+        headers = _headers(response)
+        meter.note_rate_limits(headers)
         reading.accepted = 200 <= response.status < 300
         if response.content_type == "text/event-stream":
             chunks = _metered(response, reading)
-            return Relayed(chunks, response.status, _headers(response), ending.pop_all())
+            return Relayed(chunks, response.status, headers, ending.pop_all())
         whole = await _whole(response)
         reading.take_message(bytes(whole.body))
         return whole
