@@ -15,8 +15,8 @@ from pathlib import Path
 import httpx
 import pytest
 
-from bobbin_common.config.workspace import GitIdentity
 from bobbin_common.relay import Relay
+from bobbin_common.worker_api import Committer
 from bobbin_sim.github import GitHubSim
 from bobbin_worker.github_access import github_environment
 from tests.support.bobbin import free_port, installed
@@ -25,7 +25,7 @@ from tests.support.missing import give_up
 from tests.support.puppet import puppet, quiet_root
 
 OLDEST_GH = (2, 80)
-IDENTITY = GitIdentity(name='Bobbin "B" Bot', email="bobbin@example.com")
+IDENTITY = Committer(name='Bobbin "B" Bot', email="bobbin@example.com")
 
 
 def _recent(gh):

@@ -7,7 +7,7 @@ import re
 import pytest
 from PIL import Image
 
-from bobbin_common.config.connections import ConnectionBrief
+from bobbin_common.connection_brief import ConnectionBrief
 from bobbin_common.ids import Ts
 from bobbin_common.tools import TOOLS
 from bobbin_sim.model import Call, Reply

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from bobbin_common.config.repos import Plugin
 from bobbin_common.unpushed import Patch
+from bobbin_common.worker_api import PluginSource
 from bobbin_worker.workspace import saver, shell
 from bobbin_worker.workspace.clones import folder_names
 from bobbin_worker.workspace.inheritance import Inheritance
@@ -189,7 +189,7 @@ async def test_a_plugin_keeps_no_origin_and_no_way_out_of_its_clone(tmp_path, or
     plugins = Plugins(tmp_path / "plugins", f"file://{tmp_path}", SHELL)
     paths = ("kit", "out", "..", str(tmp_path), "a")
 
-    (kit,) = await plugins.fetch([Plugin(repo="acme/shop", paths=paths, ref="v1")])
+    (kit,) = await plugins.fetch([PluginSource(repo="acme/shop", paths=paths, ref="v1")])
 
     assert sorted(it.name for it in kit.iterdir()) == ["in", "loop"]
     assert not (kit.parent / ".git").exists()

@@ -5,15 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bobbin_common.errors import Refused
-from bobbin_common.tools import TOOLS
 from bobbin_common.tools.slack import SlackFetchFile, SlackUpload
 from bobbin_common.tools.tool import Tool
 from bobbin_common.worker_api import ToolCall, ToolResult, UploadCall
 from bobbin_worker.files import read_for_upload, save_download
 from bobbin_worker.gateway import Gateway, Released, new_key
-
-CALLS = {tool: ToolCall[tool] for tool in TOOLS}  # type: ignore[valid-type]
-"""Built at import, since building one takes milliseconds."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +34,7 @@ class Actions:
             case SlackUpload():
                 return await self._upload(tool, read)
             case _:
-                call = CALLS[type(tool)](key=new_key(), read=read, arguments=tool)
+                call: ToolCall[Tool] = ToolCall(key=new_key(), read=read, arguments=tool)
                 return await self.gateway.call(tool.route, call)
 
     async def _fetch(self, tool: SlackFetchFile) -> ToolResult:

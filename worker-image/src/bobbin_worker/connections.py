@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from claude_agent_sdk import McpServerConfig
 
-from bobbin_common.config.connections import ADDRESS_VARIABLE, ConnectionBrief
+from bobbin_common.connection_brief import ADDRESS_VARIABLE, ConnectionBrief
 from bobbin_common.worker_api import Boot, Launch
 from bobbin_worker.outfit import Outfit
 

@@ -12,7 +12,7 @@ import subprocess
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from bobbin_common.config.workspace import GitIdentity
+from bobbin_common.worker_api import Committer
 
 _HELPERS = ("git-remote-http", "git-remote-https")
 _WRAPPER = """#!/bin/sh
@@ -32,7 +32,7 @@ def github_environment(
     socket: Path,
     relay_url: str,
     github_url: str,
-    identity: GitIdentity,
+    identity: Committer,
     directory: Path,
 ) -> dict[str, str]:
     """Fills `directory`, which must allow execution, and gives the variables that point at it.
@@ -84,7 +84,7 @@ def _git_programs() -> Path:
     return Path(subprocess.check_output(["git", "--exec-path"], env=path, text=True).strip())
 
 
-def _git_config(token: str, github_url: str, relay_url: str, identity: GitIdentity) -> str:
+def _git_config(token: str, github_url: str, relay_url: str, identity: Committer) -> str:
     host = _host(github_url)
     over_ssh = (f"git@{host}:", f"ssh://git@{host}/", f"ssh://git@{host}:22/", f"git://{host}/")
     lines = [

@@ -8,7 +8,7 @@ from typing import Any
 import structlog
 from claude_agent_sdk import HookJSONOutput, HookMatcher, McpServerStatus
 
-from bobbin_common.config.connections import ConnectionBrief
+from bobbin_common.connection_brief import ConnectionBrief
 from bobbin_worker.mode import Mode
 from bobbin_worker.outfit import Outfit
 from bobbin_worker.prompts import prompt

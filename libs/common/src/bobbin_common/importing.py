@@ -1,9 +1,10 @@
 """Importing a library without the parts of it that Bobbin never uses, for speed and memory."""
 
+import contextlib
 import gc
 import importlib
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from types import ModuleType
 from typing import Any, cast
 
@@ -20,13 +21,25 @@ def import_with(stand_ins: Mapping[str, object], module: str) -> ModuleType:
             del sys.modules[name]
 
 
-def import_program(module: str) -> ModuleType:
-    """For the module that a process on the bus begins with, and keeps until it exits."""
-    gc.disable()  # Imports make next to no garbage.
+def leave_out(module: str) -> None:
+    """For good, it seems not to be installed."""
+    sys.modules[module] = cast(Any, None)
+
+
+@contextlib.contextmanager
+def lasting() -> Iterator[None]:
+    """What the block loads stays until the process exits, so it is never scanned for garbage."""
+    gc.disable()
     try:
-        # These libraries load websockets and terminal dressing if they can, and can do without.
-        import_with({"aiohttp": None}, "nats")
-        return import_with({"rich": None}, module)
+        yield
     finally:
         gc.freeze()
         gc.enable()
+
+
+def import_program(module: str) -> ModuleType:
+    """For the module that a process on the bus begins with."""
+    with lasting():
+        # These libraries load websockets and terminal dressing if they can, and can do without.
+        import_with({"aiohttp": None}, "nats")
+        return import_with({"rich": None}, module)

@@ -30,9 +30,7 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 from pydantic import Field
 
 from bobbin_common.chat import History, Item
-from bobbin_common.config.connections import ConnectionBrief
-from bobbin_common.config.repos import Plugin
-from bobbin_common.config.workspace import GitIdentity
+from bobbin_common.connection_brief import ConnectionBrief
 from bobbin_common.ids import ChannelId, Place
 from bobbin_common.model import Model
 from bobbin_common.steering import Configure, Control
@@ -88,6 +86,17 @@ class Limits(Model):
     processes: int = 1024
 
 
+class PluginSource(Model):
+    repo: str
+    paths: tuple[str, ...]
+    ref: str | None = None
+
+
+class Committer(Model):
+    name: str = ""
+    email: str = ""
+
+
 class Profile(Model):
     """How a channel's workers are set up. A spare whose profile is out of date is replaced."""
 
@@ -100,11 +109,12 @@ class Profile(Model):
     limited_models: bool = False
     """The proxy refuses some models, so subagents and side requests must use the session's own."""
     limits: Limits = Limits()
-    plugins: tuple[Plugin, ...] = ()
+    plugins: tuple[PluginSource, ...] = ()
     skills: tuple[str, ...] = ()
     """Folders under /skills: each is one skill, or holds several."""
     setup: str | None = None
-    git_identity: GitIdentity = GitIdentity()
+    git_identity: Committer = Committer()
+    """Empty for a router, which commits nothing."""
 
 
 class Boot(Model):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import structlog
 
-from bobbin_common.config.repos import Plugin
+from bobbin_common.worker_api import PluginSource
 from bobbin_worker.prompts import prompt
 from bobbin_worker.workspace.shell import Failed, Shell
 
@@ -25,13 +25,13 @@ class Plugins:
         self._shell = shell
         self.troubles: list[str] = []
 
-    async def fetch(self, plugins: Sequence[Plugin]) -> tuple[Path, ...]:
+    async def fetch(self, plugins: Sequence[PluginSource]) -> tuple[Path, ...]:
         """Afresh after a restart too, since the session could have added a hook to one."""
         shutil.rmtree(self._folder, ignore_errors=True)
         found = await asyncio.gather(*(self._one(it, n) for n, it in enumerate(plugins)))
         return tuple(path for paths in found for path in paths)
 
-    async def _one(self, plugin: Plugin, number: int) -> list[Path]:
+    async def _one(self, plugin: PluginSource, number: int) -> list[Path]:
         # A plugin without a manifest is named after its folder.
         root = (self._folder / str(number) / plugin.repo.partition("/")[2]).resolve()
         try:
@@ -48,7 +48,7 @@ class Plugins:
             self._warn(plugin, f'"{path}" is not a folder in that repository')
         return list(usable.values())
 
-    async def _check_out(self, plugin: Plugin, root: Path) -> None:
+    async def _check_out(self, plugin: PluginSource, root: Path) -> None:
         """Unlike a clone, a fetch takes a commit as well as a name, and records no origin."""
         root.mkdir(parents=True)
         url, ref = f"{self._github_url}/{plugin.repo}.git", plugin.ref or "HEAD"
@@ -59,7 +59,7 @@ class Plugins:
         for link in [it for it in root.rglob("*") if not _real(it).is_relative_to(root)]:
             link.unlink()
 
-    def _warn(self, plugin: Plugin, reason: str) -> None:
+    def _warn(self, plugin: PluginSource, reason: str) -> None:
         log.warning("plugin left out", repo=plugin.repo, reason=reason)
         self.troubles.append(prompt("workspace_plugin_failed", repo=plugin.repo, reason=reason))
 

@@ -3,23 +3,18 @@
 import hashlib
 import re
 from collections.abc import Mapping
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, HttpUrl, model_validator
 from pydantic.alias_generators import to_camel
 
 from bobbin_common.config.section import Section
-from bobbin_common.model import Model
+from bobbin_common.connection_brief import TIMEOUT_SECONDS, ConnectionBrief, Kind, Method
 from bobbin_common.redaction import redact
-
-Kind = Literal["mcp", "sse", "stdio", "http", "pip", "npm"]
-Method = Literal["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"]
 
 READING: tuple[Method, ...] = ("GET", "HEAD")
 SERVICE = "service"
 """The connection that `serviceMcp` opts in to."""
-ADDRESS_VARIABLE = "BOBBIN_CONNECTIONS"
-"""Holds the gateway's address in a worker, since that differs between threads."""
 ASK_SECONDS = 3600
 """The longest that a tool call is held for a person."""
 
@@ -70,7 +65,7 @@ class ConnectionKeys(Section):
 class Connection(Section):
     kind: Kind
     description: str = Field("", max_length=500)
-    timeout_seconds: float = Field(300, ge=1, le=3600)
+    timeout_seconds: float = Field(TIMEOUT_SECONDS, ge=1, le=3600)
     url: HttpUrl | None = None
     credential: Annotated[str, AfterValidator(_is_a_variable)] | None = None
     """Sent as a bearer token, unless `header` or `username` is set."""
@@ -124,36 +119,6 @@ class Connection(Section):
     @property
     def allowed_methods(self) -> tuple[Method, ...]:
         return self.methods or (("GET", "POST", "DELETE") if self.is_mcp else READING)
-
-
-class ConnectionBrief(Model):
-    """What a worker is told of one. It never holds a credential, or more of a URL than its host."""
-
-    name: str
-    kind: Kind = "mcp"
-    host: str | None = None
-    description: str = ""
-    methods: tuple[Method, ...] = ()
-    patience_seconds: float = Connection.model_fields["timeout_seconds"].default
-    read_only: tuple[str, ...] = ()
-    index: str = ""
-    scopes: tuple[str, ...] = ()
-    command: tuple[str, ...] = ()
-    env: dict[str, str] = Field(default_factory=dict)
-    version: str = ""
-    """Follows every setting, so that a spare whose handshake is out of date is replaced."""
-
-    def __str__(self) -> str:
-        """Its line in a prompt."""
-        match self.kind:
-            case "http":
-                use = f"HTTP API, {'/'.join(self.methods)} ${ADDRESS_VARIABLE}/{self.name}/<path>"
-            case "pip" | "npm":
-                use = f"package registry, already set up for {self.kind}"
-            case _:
-                use = f"MCP server, tools mcp__{self.name}__*"
-        title = f"{self.name} ({self.host})" if self.host else self.name
-        return f"- {title}: {use}. {' '.join(self.description.split())}".rstrip()
 
 
 def briefs(keys: ConnectionKeys, known: Mapping[str, Connection]) -> tuple[ConnectionBrief, ...]:

@@ -9,7 +9,8 @@ from typing import get_args
 import httpx
 from fastapi import APIRouter, HTTPException, Request, Response
 
-from bobbin_common.config.connections import SERVICE, Connection, Method
+from bobbin_common.config.connections import SERVICE, Connection
+from bobbin_common.connection_brief import Method
 from bobbin_common.errors import Misconfigured, Refused
 from bobbin_common.records import Worker
 from bobbin_common.service import Host

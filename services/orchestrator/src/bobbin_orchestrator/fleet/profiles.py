@@ -2,7 +2,7 @@
 
 from bobbin_common.config import ChannelConfig, Config
 from bobbin_common.config.connections import briefs
-from bobbin_common.worker_api import ChannelBrief, Limits, Profile
+from bobbin_common.worker_api import ChannelBrief, Committer, Limits, PluginSource, Profile
 
 
 def profile_for(channel: str, config: Config) -> Profile:
@@ -16,10 +16,10 @@ def profile_for(channel: str, config: Config) -> Profile:
         heartbeat_seconds=thread.heartbeat_seconds,
         stall_seconds=thread.stall_minutes * 60,
         upload_max_bytes=thread.upload_max_bytes,
-        plugins=keys.plugins,
+        plugins=tuple(PluginSource(**it.model_dump()) for it in keys.plugins),
         skills=keys.skills,
         setup=keys.setup,
-        git_identity=keys.git_identity,
+        git_identity=Committer(**keys.git_identity.model_dump()),
     )
 
 
