@@ -1,12 +1,14 @@
 """A session's inbox, and its reports on itself. Neither a poll nor a heartbeat is activity."""
 
-import functools
+import itertools
 import time
 from typing import Annotated
 
 from fastapi import APIRouter, Query
 
+from bobbin_common.bus.planes import Received
 from bobbin_common.events import Progressed, TurnEnded
+from bobbin_common.inbox import Entry
 from bobbin_common.redaction import redact
 from bobbin_common.worker_api import Deliveries, Progress, TurnReport
 from bobbin_gateway import inbox
@@ -27,9 +29,13 @@ async def events(
 ) -> Deliveries:
     """Reading takes nothing out of the inbox, so a lost response loses no message."""
     bus, bell = caller.store.bus, caller.store.inbox.bell(caller.place)
-    unsettled = functools.partial(inbox.unsettled, caller, after=after)
     # What arrives during the wait goes out at once, with no look for more.
-    entries = await unsettled() or await bus.until(bell, lambda: unsettled(most=1), wait) or []
+    batches = itertools.chain([inbox.BATCH], itertools.repeat(1))
+
+    async def unsettled() -> list[Received[Entry]]:
+        return await inbox.unsettled(caller, after=after, most=next(batches))
+
+    entries = await bus.until(bell, unsettled, wait) or []
     found = Deliveries(deliveries=inbox.deliveries(entries), orders=inbox.orders(entries))
     await SeenFiles(bus).note(caller.place, (delivery.item for delivery in found.deliveries))
     return found
