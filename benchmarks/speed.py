@@ -29,19 +29,25 @@ TARGETS = {
     "Mention to eyes": (0.1, "Baseline: reply"),
     "Ten at once, ten spares: last reply": (4, "Baseline: reply"),
     "Ten at once, one spare: last reply": (20, "Baseline: reply"),
+    "Ten at once, ten spares: median reply": None,
+    "Ten at once, one spare: median reply": None,
     "Ten at once: last eyes": None,
 }
 
 
+async def beside_baseline(rig, seconds):
+    """Comes before each of our samples, so that both meet the same noise."""
+    await rig.warm()
+    reply, follow_up = await rig.baseline()
+    seconds["Baseline: reply"].append(reply)
+    seconds["Baseline: follow-up"].append(follow_up)
+    await asyncio.sleep(QUIET_SECONDS)
+
+
 async def single_threads(rig, samples, seconds):
-    """The baseline's samples alternate with ours, so that both meet the same noise."""
     bobbin, roots = rig.bobbin, []
     for number in range(samples):
-        await rig.warm()
-        reply, follow_up = await rig.baseline()
-        seconds["Baseline: reply"].append(reply)
-        seconds["Baseline: follow-up"].append(follow_up)
-        await asyncio.sleep(QUIET_SECONDS)
+        await beside_baseline(rig, seconds)
         roots.append(root := bobbin.mention(f"hello {number}"))
         seconds["Mention to reply"].append(await rig.time_reply(root, root))
         seconds["Mention to eyes"].append(await rig.time_eyes(root))
@@ -50,7 +56,7 @@ async def single_threads(rig, samples, seconds):
         seconds["Follow-up in a live thread"].append(await rig.time_reply(root, follow_up))
     await rig.reap_all()
     for root in roots:
-        await rig.warm()
+        await beside_baseline(rig, seconds)
         reply = bobbin.reply(root, "still there?")
         seconds["Reply in a reaped thread"].append(await rig.time_reply(root, reply))
 
@@ -60,10 +66,11 @@ async def bursts(rig, samples, seconds):
         await rig.configure(spares=spares)
         for _ in range(samples):
             await rig.reap_all()
-            await rig.warm()
+            await beside_baseline(rig, seconds)
             roots = [rig.bobbin.mention(f"burst {number}") for number in range(BURST)]
             replies = [await rig.time_reply(root, root) for root in roots]
             seconds[f"Ten at once, {row}: last reply"].append(max(replies))
+            seconds[f"Ten at once, {row}: median reply"].append(statistics.median(replies))
             seconds["Ten at once: last eyes"].append(max([await rig.time_eyes(r) for r in roots]))
 
 

@@ -1,6 +1,6 @@
 """Bobbin under steady, light traffic, to show that nothing piles up: `python -m benchmarks.soak`.
 
-The first fifth of the run is its warm-up. The second fifth is compared with the last, by medians.
+Each fifth of the run is given by its medians. The first is the warm-up.
 """
 
 import argparse
@@ -87,17 +87,20 @@ class Sampler:
         docker = disk_bytes(self.docker_root, without=self._images)
         yield ("held", "Docker, less its images, KiB"), docker / KIB
 
+    def fifths(self, *gauge):
+        figures, fifth = [sample[gauge] for sample in self.samples], SAMPLES // 5
+        return [statistics.median(figures[at : at + fifth]) for at in range(0, SAMPLES, fifth)]
+
     def early_and_late(self, *gauge):
-        fifth = SAMPLES // 5
-        spells = self.samples[fifth : 2 * fifth], self.samples[-fifth:]
-        return [statistics.median(sample[gauge] for sample in spell) for spell in spells]
+        _, early, *_, late = self.fifths(*gauge)
+        return early, late
 
 
 def held_table(sampler, quiet):
     def figures(*gauge):
-        return *sampler.early_and_late(*gauge), quiet[gauge]
+        return *sampler.fifths(*gauge), quiet[gauge]
 
-    table = Table("", "Early", "Late", "At rest, afterwards", box=box.MARKDOWN)
+    table = Table("Fifth", *"12345", "At rest, afterwards", box=box.MARKDOWN)
     for name in gauges.processes_of(sampler.bobbin):
         both = (figures(what, name) for what in PROCESS)
         table.add_row(name, *map("{:.1f} MiB, {:.0f} fds".format, *both))
@@ -129,8 +132,9 @@ def bound(stream):
     return f"{age / DAY:g} d" if age >= DAY else f"{age / 60:g} min"
 
 
-async def come_to_rest(rig, sampler, problems):
-    """Only the spare is to be left, and the folders of the spare and the router."""
+async def come_to_rest(rig, sampler, problems, seconds):
+    """Only the spare is to be left, and the folders of the spare and the router. An idle NATS
+    collects its garbage every two minutes, so its memory takes a while to settle."""
     await rig.configure(idleMinutes=0.001)
 
     async def at_rest():
@@ -143,6 +147,7 @@ async def come_to_rest(rig, sampler, problems):
         await until(at_rest, 120)
     except AssertionError:
         problems.append("containers, folders or live threads were left over")
+    await asyncio.sleep(seconds)
     return await sampler.sample()
 
 
@@ -166,8 +171,9 @@ async def main(engine, options):
         await rig.warm()
         mix = traffic.Traffic(bobbin, viewer, random.Random(options.seed))
         await asyncio.gather(mix.run(seconds, options.pace), sampler.run(mix, seconds))
-        problems, console = list(mix.failures), Console(width=100)
-        console.print(held_table(sampler, await come_to_rest(rig, sampler, problems)))
+        problems, console = list(mix.failures), Console(width=160)
+        quiet = await come_to_rest(rig, sampler, problems, seconds / 10)
+        console.print(held_table(sampler, quiet))
         streams = await bobbin.store.bus.js.streams_info()
         console.print(history_table(sampler, streams))
         problems += [
