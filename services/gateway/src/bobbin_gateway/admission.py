@@ -9,6 +9,7 @@ from fastapi.routing import APIRoute
 from starlette.datastructures import Headers
 
 from bobbin_common.records import Worker
+from bobbin_gateway.allowance import Allowance
 from bobbin_gateway.basic_auth import password_in
 from bobbin_gateway.door import identify, token_in
 from bobbin_gateway.rates import Rates
@@ -17,6 +18,8 @@ MB = 2**20
 API_BYTES = 2 * MB
 MODEL_BYTES = 32 * MB
 """The Messages API's own limit."""
+LARGE_BYTES_AT_ONCE = 96 * MB
+"""For one worker. A large body takes several times its size in memory while it is passed on."""
 
 
 class _StrictRequest(Request):
@@ -27,6 +30,9 @@ class _StrictRequest(Request):
 
 class AdmittedRoute(APIRoute):
     rates = Rates()
+    large_bodies = Allowance(
+        LARGE_BYTES_AT_ONCE, lambda: HTTPException(429, "Too much is being sent at once.")
+    )
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
@@ -37,9 +43,10 @@ class AdmittedRoute(APIRoute):
             worker = await identify(store, token, in_session=in_session)
             if not self.rates.allow(worker.id):
                 raise HTTPException(429, "Too many requests. Slow down.")
-            _check_size(request, _size_limit(self.path, worker))
+            size = _checked_size(request, _size_limit(self.path, worker))
             request.state.worker = worker
-            return await handle(_StrictRequest(request.scope, request.receive))
+            with self.large_bodies.holding(worker.id, _large_bytes(self.path, worker, size)):
+                return await handle(_StrictRequest(request.scope, request.receive))
 
         return admit
 
@@ -55,8 +62,15 @@ def _size_limit(route: str, worker: Worker) -> int:
     return MODEL_BYTES if route.startswith("/model/") else API_BYTES
 
 
-def _check_size(request: Request, limit: int) -> None:
+def _large_bytes(route: str, worker: Worker, sent: int) -> int:
+    if route.endswith("/{file}"):  # Its size is known only once it has been fetched.
+        return worker.profile.upload_max_bytes
+    return sent if sent > API_BYTES else 0
+
+
+def _checked_size(request: Request, limit: int) -> int:
     if "transfer-encoding" in request.headers:
         raise HTTPException(411, "Send the body with a Content-Length.")
-    if int(request.headers.get("content-length", 0)) > limit:
+    if (size := int(request.headers.get("content-length", 0))) > limit:
         raise HTTPException(413, f"The request is too large: the limit is {limit // MB} MB.")
+    return size

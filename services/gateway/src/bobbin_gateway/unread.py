@@ -4,11 +4,12 @@ The server takes a body of any size at once, and keeps it until it is read. Give
 stays here, where it can be counted.
 """
 
-from collections import Counter
 from dataclasses import dataclass, field
 
 import structlog
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from bobbin_gateway.allowance import Allowance
 
 log = structlog.get_logger()
 
@@ -24,7 +25,7 @@ class _TooMuchUnread(Exception):
 class BoundedUnread:
     app: ASGIApp
     """It names its caller in `request.state.worker`."""
-    _held: Counter[str] = field(default_factory=Counter)
+    _unread: Allowance = field(default_factory=lambda: Allowance(MOST_BYTES, _TooMuchUnread))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def bounded(message: Message) -> None:
@@ -40,12 +41,7 @@ class BoundedUnread:
 
     async def _send_in_pieces(self, worker: str, message: Message, send: Send) -> None:
         body = message["body"]
-        if self._held[worker] + len(body) > MOST_BYTES:
-            raise _TooMuchUnread
-        self._held[worker] += len(body)
-        try:
+        with self._unread.holding(worker, len(body)):
             for at in range(0, len(body), PIECE_BYTES):
                 await send({**message, "body": body[at : at + PIECE_BYTES], "more_body": True})
             await send({**message, "body": b""})
-        finally:
-            self._held -= Counter({worker: len(body)})

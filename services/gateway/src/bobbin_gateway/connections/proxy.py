@@ -1,8 +1,6 @@
 """Carries a worker's request to one of its channel's connections, and adds the credential."""
 
 import contextlib
-from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import get_args
 
@@ -15,6 +13,7 @@ from bobbin_common.errors import Misconfigured, Refused
 from bobbin_common.records import Worker
 from bobbin_common.service import Host
 from bobbin_gateway.admission import AdmittedRoute
+from bobbin_gateway.allowance import Allowance
 from bobbin_gateway.connections import wire
 from bobbin_gateway.connections.addresses import Links, root_of, url_for
 from bobbin_gateway.connections.credentials import Credential, credential_for
@@ -36,6 +35,10 @@ class _Route(AdmittedRoute):
 router = APIRouter(prefix="/connections", route_class=_Route)
 
 
+def _too_many() -> HTTPException:
+    return HTTPException(429, "Too many requests are open. Use fewer at once.")
+
+
 @dataclass
 class Proxy:
     host: Host
@@ -43,11 +46,11 @@ class Proxy:
     service: Connection | None
     """From the environment. One of that name in the config comes first."""
     _endpoints: Endpoints = field(default_factory=Endpoints)
-    _open: Counter[str] = field(default_factory=Counter)
+    _open: Allowance = field(default_factory=lambda: Allowance(MOST_AT_ONCE, _too_many))
 
     async def carry(self, name: str, request: Request) -> Response:
         async with contextlib.AsyncExitStack() as ending:
-            ending.enter_context(self._counted(request.state.worker))
+            ending.enter_context(self._open.holding(request.state.worker.id, 1))
             visit = await self._visit(request.state.worker, name)
             credential = _credential(visit)
             onward = await self._cleared(visit, request)
@@ -57,16 +60,6 @@ class Proxy:
             _check(visit, response)
             ours = f"http://{request.headers.get('host', '')}{visit.prefix}"
             return self._relayed(visit, response, ours, credential, ending)
-
-    @contextlib.contextmanager
-    def _counted(self, worker: Worker) -> Iterator[None]:
-        if self._open[worker.id] >= MOST_AT_ONCE:
-            raise HTTPException(429, "Too many requests are open. Use fewer at once.")
-        self._open[worker.id] += 1
-        try:
-            yield
-        finally:
-            self._open -= Counter([worker.id])
 
     async def _visit(self, worker: Worker, name: str) -> Visit:
         """By the config as it is now, and not by the worker's profile, so an opt-out is prompt."""

@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import re
 import secrets
-from collections import Counter
 from collections.abc import Coroutine, Iterator, Mapping
 from datetime import UTC, date, datetime
 from typing import Any
@@ -16,6 +15,7 @@ from bobbin_common.ids import Place
 from bobbin_common.loops import persist, tolerate
 from bobbin_common.service import Host
 from bobbin_common.spend import Ledger, Scope, Windows, scopes_of, today
+from bobbin_gateway.allowance import Allowance
 from bobbin_gateway.door import OUTAGE_SECONDS, Caller
 from bobbin_gateway.spend import caps, prices
 from bobbin_gateway.spend.reading import Reading, Usage
@@ -33,7 +33,9 @@ class Meter:
     def __init__(self, host: Host) -> None:
         self._host = host
         self._ledger = Ledger(host.store)
-        self._in_flight: Counter[str] = Counter()
+        self._in_flight = Allowance(
+            MOST_AT_ONCE, lambda: HTTPException(429, "Too many model requests are running at once.")
+        )
         self._writes: dict[asyncio.Task[None], Place | None] = {}
 
     async def open(self) -> None:
@@ -43,20 +45,17 @@ class Meter:
         """Gives the requests that a shutdown has cut short the time to be entered."""
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(CLOSING_SECONDS):
-                while self._in_flight or self._writes:
+                while self._in_flight.in_use or self._writes:
                     await asyncio.sleep(0.01)
 
     @contextlib.contextmanager
     def reading(self, caller: Caller, model: str, request_bytes: int) -> Iterator[Reading]:
         """What has been read by the end of the block is charged, however the block ends."""
-        if self._in_flight[caller.worker.id] >= MOST_AT_ONCE:
-            raise HTTPException(429, "Too many model requests are running at once.")
-        reading, one = Reading(model, request_bytes), Counter([caller.worker.id])
-        self._in_flight += one
+        reading = Reading(model, request_bytes)
         try:
-            yield reading
+            with self._in_flight.holding(caller.worker.id, 1):
+                yield reading
         finally:
-            self._in_flight -= one
             if reading.usage != Usage():
                 self._write(self._enter(caller, reading), caller.place)
 
