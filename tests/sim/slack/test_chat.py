@@ -117,14 +117,6 @@ async def test_an_ephemeral_is_in_no_history(slack, web, channel, ada, root):
     assert slack.thread(channel, root.ts) == [root]
 
 
-async def test_a_replys_permalink_names_its_thread(slack, web, channel, ada, root):
-    reply = slack.say(channel, ada, "more", thread_ts=root.ts)
-
-    link = (await web.chat_getPermalink(channel=channel, message_ts=reply.ts))["permalink"]
-
-    assert link.endswith(f"/p{reply.ts.replace('.', '')}?thread_ts={root.ts}&cid={channel}")
-
-
 async def test_reactions(slack, web, channel, root, error_of):
     eyes = {"channel": channel, "timestamp": root.ts, "name": "eyes"}
 

@@ -90,7 +90,6 @@ async def test_listings_show_what_the_bot_may_know(slack, web, channel):
     slack.add_channel("unknown", private=True, joined=False)
     both = "public_channel,private_channel"
 
-    assert await names(web.conversations_list(limit=1)) == ["workshop", "unjoined"]
-    assert await names(web.conversations_list(types=both)) == ["workshop", "unjoined", "secret"]
-    assert await names(web.users_conversations(types=both)) == ["workshop", "secret"]
+    assert await names(web.users_conversations()) == ["workshop"]
+    assert await names(web.users_conversations(types=both, limit=1)) == ["workshop", "secret"]
     assert (await web.conversations_info(channel=secret))["channel"]["is_private"]

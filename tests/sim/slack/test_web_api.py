@@ -68,7 +68,6 @@ async def test_users_and_bots_are_described(slack, web, ada, error_of):
     assert (await user(slack.add_user("Eve", kind="external")))["team_id"] != slack.team_id
     assert (await user(slack.bot_user_id))["is_bot"]
     assert not (await user("USLACKBOT"))["is_bot"]
-    assert (await web.bots_info(bot=slack.bot_id))["bot"]["user_id"] == slack.bot_user_id
     assert await error_of(web.users_info(user="U0NOBODY")) == "user_not_found"
 
 

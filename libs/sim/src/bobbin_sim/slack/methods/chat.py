@@ -5,7 +5,7 @@ import re
 from bobbin_sim.slack import limits
 from bobbin_sim.slack.limits import Refused
 from bobbin_sim.slack.methods.invocation import Invocation
-from bobbin_sim.slack.records import BOT_USER_ID, WORKSPACE_URL, Message
+from bobbin_sim.slack.records import BOT_USER_ID, Message
 from bobbin_sim.slack.shapes import Json
 
 _TS = re.compile(r"\d+\.\d{6}")
@@ -57,14 +57,6 @@ def post_ephemeral(call: Invocation) -> Json:
     text, blocks = _content(call)
     message = call.workspace.whisper(channel, recipient, text, _thread_ts(call), blocks)
     return {"message_ts": message.ts}
-
-
-def permalink(call: Invocation) -> Json:
-    message = call.message("message_ts")
-    url = f"{WORKSPACE_URL}archives/{message.channel}/p{message.ts.replace('.', '')}"
-    if message.thread_ts:
-        url += f"?thread_ts={message.thread_ts}&cid={message.channel}"
-    return {"channel": message.channel, "permalink": url}
 
 
 def _costume(call: Invocation) -> Json:

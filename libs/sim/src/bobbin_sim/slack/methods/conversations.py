@@ -51,15 +51,7 @@ def info(call: Invocation) -> Json:
     return {"channel": channel_json(channel)}
 
 
-def visible(call: Invocation) -> Json:
-    return _channels(call, lambda channel: channel.joined or not channel.private)
-
-
 def joined(call: Invocation) -> Json:
-    return _channels(call, lambda channel: channel.joined)
-
-
-def _channels(call: Invocation, wanted: Callable[[Channel], bool]) -> Json:
     types = (call.text("types") or "public_channel").replace(" ", "").split(",")
     for kind in types:
         if kind not in _SCOPE_BY_TYPE:
@@ -67,8 +59,9 @@ def _channels(call: Invocation, wanted: Callable[[Channel], bool]) -> Json:
         call.need_scope(_SCOPE_BY_TYPE[kind])
     channels = [
         channel
-        for channel in filter(wanted, call.workspace.directory.channels.values())
-        if ("private_channel" if channel.private else "public_channel") in types
+        for channel in call.workspace.directory.channels.values()
+        if channel.joined
+        and ("private_channel" if channel.private else "public_channel") in types
         and not channel.direct
         and not (channel.archived and call.flag("exclude_archived"))
     ]

@@ -2,7 +2,7 @@
 
 import uuid
 
-from bobbin_sim.slack.directory import bot_json, user_json
+from bobbin_sim.slack.directory import user_json
 from bobbin_sim.slack.limits import Refused
 from bobbin_sim.slack.methods.invocation import Invocation
 from bobbin_sim.slack.records import APP_ID, BOT_ID, BOT_USER_ID, TEAM_ID, WORKSPACE_URL
@@ -27,10 +27,3 @@ def user_info(call: Invocation) -> Json:
     if not (user := call.workspace.directory.users.get(call.text("user"))):
         raise Refused("user_not_found")
     return {"user": user_json(user)}
-
-
-def bot_info(call: Invocation) -> Json:
-    for user in call.workspace.directory.users.values():
-        if user.bot_id == call.text("bot"):
-            return {"bot": bot_json(user)}
-    raise Refused("bot_not_found")
