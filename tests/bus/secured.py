@@ -7,7 +7,7 @@ import subprocess
 from bobbin_cli.local_nats import find_server
 from bobbin_common.bus.users import User
 from tests.support.bobbin import Bobbin, free_port
-from tests.support.docker.programs import REPOSITORY
+from tests.support.samples import ROOT
 
 PASSWORDS = {user.password_variable: f"d{user.encode().hex()}" for user in User}
 
@@ -20,7 +20,7 @@ class SecuredNats:
     def __init__(self, home):
         self._port, self._log = free_port(), home / "nats.log"
         self.url = self.url_as("admin")
-        shutil.copy(REPOSITORY / "deploy/nats-users.conf", home)
+        shutil.copy(ROOT / "deploy/nats-users.conf", home)
         (home / "nats.conf").write_text(
             f'listen: "127.0.0.1:{self._port}"\ninclude "nats-users.conf"\n'
             f"jetstream {{ store_dir: {json.dumps(str(home))} }}\n"

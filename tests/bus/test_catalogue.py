@@ -12,15 +12,15 @@ from bobbin_common.bus.connection import Bus
 from bobbin_common.bus.tables import Table
 from bobbin_common.bus.users import SERVICES
 from bobbin_common.model import Message
-from tests.support.docker.programs import REPOSITORY
+from tests.support.samples import ROOT
 
-DOCUMENT = REPOSITORY / "docs/asyncapi.yaml"
+DOCUMENT = ROOT / "docs/asyncapi.yaml"
 WRAPPERS = {"Wakes": "wakes", "Watches": "watches", "Transcripts": "transcripts"}
 WRITING = {"publish", "put", "change", "remove"}
 
 
 def source_of(service):
-    return "".join(path.read_text() for path in REPOSITORY.glob(f"services/{service}/src/**/*.py"))
+    return "".join(path.read_text() for path in ROOT.glob(f"services/{service}/src/**/*.py"))
 
 
 def uses(source):
@@ -63,7 +63,7 @@ def test_a_table_that_is_not_listed_says_where_to_list_it():
 
 
 def test_the_generated_files_are_current():
-    generated = runpy.run_path(str(REPOSITORY / "deploy/generate.py"))["generated"]()
+    generated = runpy.run_path(str(ROOT / "deploy/generate.py"))["generated"]()
     stale = [path.name for path, text in generated.items() if path.read_text() != text]
     assert not stale, "Run `python deploy/generate.py`."
 

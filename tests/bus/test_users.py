@@ -16,8 +16,8 @@ from bobbin_common.ids import Place
 from bobbin_common.records import ChannelName
 from bobbin_common.slack_calls import Permalink
 from bobbin_common.store import Store
-from tests.support.docker.programs import REPOSITORY
 from tests.support.running import running
+from tests.support.samples import ROOT
 
 PLACE = Place(channel="C01", thread="1700000000.000100")
 ADMINS_ALONE = [
@@ -117,7 +117,7 @@ async def test_no_other_password_will_do(secured, admin, password):
 async def test_the_example_subscriber_hears_a_denial(secured, admin):
     example = await asyncio.create_subprocess_exec(
         sys.executable,
-        REPOSITORY / "examples/follow_denials.py",
+        ROOT / "examples/follow_denials.py",
         env={"NATS_URL": secured.url_as("ops")},
         stdout=PIPE,
     )

@@ -14,10 +14,10 @@ from bobbin_cli.schema import config_schema
 from bobbin_cli.setup.texts import config_file
 from bobbin_common.config import Config
 from bobbin_common.settings import Settings
-from tests.support.docker.programs import REPOSITORY
+from tests.support.samples import ROOT
 
 SCHEMA = json.loads(config_schema())
-PAGE = (REPOSITORY / "docs/configuration.md").read_text()
+PAGE = (ROOT / "docs/configuration.md").read_text()
 KEYS, VARIABLES = PAGE.split("## The environment")
 
 
@@ -43,14 +43,14 @@ def keys_of(node, path=""):
 
 
 def test_the_committed_schema_is_the_generated_one():
-    committed = (REPOSITORY / "deploy/config/bobbin.schema.json").read_text()
+    committed = (ROOT / "deploy/config/bobbin.schema.json").read_text()
     assert committed == config_schema(), "run: bobbin schema > deploy/config/bobbin.schema.json"
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        (REPOSITORY / "deploy/config/bobbin.example.json5").read_text(),
+        (ROOT / "deploy/config/bobbin.example.json5").read_text(),
         config_file({"C0123": 'a "name"'}, "claude-opus-5-6"),
         re.search(r"```json5\n(.*?)```", PAGE, re.DOTALL)[1],
     ],
@@ -92,7 +92,7 @@ def test_every_variable_is_listed_with_its_reader_and_its_default():
 
 
 def test_every_verb_and_option_is_on_the_commands_page():
-    page = (REPOSITORY / "docs/cli.md").read_text()
+    page = (ROOT / "docs/cli.md").read_text()
     for verb, command in get_command(app).commands.items():
         assert f"bobbin {verb}" in page
         options = [name for it in command.params for name in it.opts if name.startswith("--")]

@@ -7,7 +7,7 @@ import subprocess
 from bobbin_cli.local_nats import find_server
 from bobbin_common.bus.users import User
 from tests.support.bobbin import free_port
-from tests.support.docker.programs import REPOSITORY
+from tests.support.samples import ROOT
 
 SERVERS = ("n1", "n2", "n3")
 PASSWORD = "dummy7f3a9c"
@@ -46,7 +46,7 @@ class Quorum:
         }
         settings = [f"{key}: {json.dumps(value)}\n" for key, value in config.items()]
         (folder / "server.conf").write_text("".join([*settings, "include nats-users.conf\n"]))
-        shutil.copy(REPOSITORY / "deploy/nats-users.conf", folder)
+        shutil.copy(ROOT / "deploy/nats-users.conf", folder)
         passwords = {user.password_variable: PASSWORD for user in User}
         with (folder / "log").open("ab") as log:
             self._processes[name] = subprocess.Popen(

@@ -8,11 +8,11 @@ import pytest
 import yaml
 
 from tests.cluster.kubernetes import Clients, api_server, programs
-from tests.support.docker.programs import REPOSITORY
+from tests.support.samples import ROOT
 
 pytestmark = pytest.mark.timeout(600)  # The first run on a machine downloads the programs.
 
-CHART = REPOSITORY / "deploy/helm/bobbin"
+CHART = ROOT / "deploy/helm/bobbin"
 LEAST = {
     "images": {"prefix": "registry.example.com/bobbin"},
     "nats": {"url": "nats://a.example.com:4222,nats://b.example.com:4222"},
@@ -123,7 +123,7 @@ def test_each_secret_goes_to_one_service(objects, pods):
         "NATS_PASSWORD_ADMIN": {"provision"},
         **{
             f"NATS_PASSWORD_{it.name.upper().replace('-', '_')}": {it.name}
-            for it in (REPOSITORY / "services").iterdir()
+            for it in (ROOT / "services").iterdir()
         },
     }
 
@@ -174,5 +174,5 @@ def test_every_pod_is_fenced_and_only_two_take_visitors(objects, pods):
 
 
 def test_the_default_tag_is_this_release():
-    project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     assert yaml.safe_load((CHART / "Chart.yaml").read_text())["appVersion"] == project["version"]

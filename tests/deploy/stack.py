@@ -9,7 +9,8 @@ from pathlib import Path
 
 from bobbin_orchestrator.runtimes.docker import WORKER_LABEL
 from tests.support.docker import DockerUnavailable
-from tests.support.docker.programs import CACHE, REPOSITORY, run
+from tests.support.docker.programs import CACHE, run
+from tests.support.samples import ROOT
 
 HERE = Path(__file__).parent
 SOURCES = ("deploy", "libs", "services", "worker-image")
@@ -46,9 +47,9 @@ def copy_source(root):
         ".env", "connections.env", "bobbin.json5", "__pycache__", ".venv"
     )
     for folder in SOURCES:
-        shutil.copytree(REPOSITORY / folder, root / folder, ignore=private)
+        shutil.copytree(ROOT / folder, root / folder, ignore=private)
     for file in (".dockerignore", "constraints.txt", "pyproject.toml"):
-        shutil.copy(REPOSITORY / file, root)
+        shutil.copy(ROOT / file, root)
 
 
 def stand_in(engine):

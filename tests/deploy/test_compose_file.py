@@ -9,14 +9,14 @@ import yaml
 
 from bobbin_common.bus.users import User
 from bobbin_common.draining import DRAIN_SECONDS
-from tests.support.docker.programs import REPOSITORY
+from tests.support.samples import ROOT
 
-DEPLOY = REPOSITORY / "deploy"
+DEPLOY = ROOT / "deploy"
 COMPOSE = yaml.safe_load((DEPLOY / "compose.yaml").read_text())
 OPERATOR = COMPOSE["services"].pop("bobbin")
 SERVICES = COMPOSE["services"]
 """What `up` starts."""
-OURS = sorted(path.parents[2].name for path in REPOSITORY.glob("services/*/src/*/__main__.py"))
+OURS = sorted(path.parents[2].name for path in ROOT.glob("services/*/src/*/__main__.py"))
 
 
 def those(condition):

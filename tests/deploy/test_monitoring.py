@@ -11,9 +11,9 @@ from prometheus_client import Counter, Gauge, Histogram
 from bobbin_common import metrics, troubles
 from bobbin_common.bus.users import SERVICES
 from bobbin_orchestrator.monitoring import OVERDUE_SECONDS
-from tests.support.docker.programs import REPOSITORY
+from tests.support.samples import ROOT
 
-FOLDER = REPOSITORY / "deploy/monitoring"
+FOLDER = ROOT / "deploy/monitoring"
 (GROUP,) = yaml.safe_load((FOLDER / "alerts.yaml").read_text())["groups"]
 PANELS = json.loads((FOLDER / "dashboard.json").read_text())["panels"]
 ALERTS = [rule["expr"] for rule in GROUP["rules"]]

@@ -5,9 +5,9 @@ import tomllib
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from tests.support.docker.programs import REPOSITORY
+from tests.support.samples import ROOT
 
-MEMBERS = [*REPOSITORY.glob("libs/*"), *REPOSITORY.glob("services/*"), REPOSITORY / "worker-image"]
+MEMBERS = [*ROOT.glob("libs/*"), *ROOT.glob("services/*"), ROOT / "worker-image"]
 
 
 def pyproject(folder):
@@ -23,19 +23,19 @@ def requirements(folder):
 def test_the_root_depends_on_the_union_of_what_its_members_do():
     union = {line for member in MEMBERS for line in requirements(member)}
     third_party = {line for line in union if not line.startswith("bobbin-")}
-    assert set(pyproject(REPOSITORY)["project"]["dependencies"]) == third_party
+    assert set(pyproject(ROOT)["project"]["dependencies"]) == third_party
 
 
 def test_the_root_bundles_every_members_package():
-    bundled = pyproject(REPOSITORY)["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
+    bundled = pyproject(ROOT)["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
     packages = {package for member in MEMBERS for package in member.glob("src/bobbin_*")}
-    assert {REPOSITORY / path for path in bundled} == packages
+    assert {ROOT / path for path in bundled} == packages
 
 
 def test_every_dependency_has_a_pin_that_satisfies_it():
-    lines = (REPOSITORY / "constraints.txt").read_text().splitlines()
+    lines = (ROOT / "constraints.txt").read_text().splitlines()
     pins = {pin.name: str(pin.specifier).removeprefix("==") for pin in map(Requirement, lines)}
-    for wanted in map(Requirement, requirements(REPOSITORY)):
+    for wanted in map(Requirement, requirements(ROOT)):
         pinned = pins.get(canonicalize_name(wanted.name))
         assert pinned, f"{wanted} has no pin: run `make constraints`"
         assert pinned in wanted.specifier, f"{wanted} is pinned to {pinned}: run `make constraints`"

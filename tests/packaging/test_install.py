@@ -18,7 +18,8 @@ from dotenv import dotenv_values
 from bobbin_cli.local_nats import find_server
 from tests.cli.terminal import Terminal
 from tests.support.bobbin import installed
-from tests.support.docker.programs import REPOSITORY, run
+from tests.support.docker.programs import run
+from tests.support.samples import ROOT
 
 # One group means one install of each kind.
 pytestmark = [pytest.mark.xdist_group("packaging"), pytest.mark.timeout(600)]
@@ -29,10 +30,10 @@ def source(tmp_path_factory):
     """The checkout as it is now, uncommitted changes included and ignored files left out."""
     copy = tmp_path_factory.mktemp("source")
     listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    for name in run("git", *listing, cwd=REPOSITORY).split("\0"):
-        if (REPOSITORY / name).is_file():
+    for name in run("git", *listing, cwd=ROOT).split("\0"):
+        if (ROOT / name).is_file():
             (copy / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(REPOSITORY / name, copy / name)
+            shutil.copy(ROOT / name, copy / name)
     return copy
 
 

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from tests.support.docker import offline
 from tests.support.docker.daemon import private_daemon, running_daemon
-from tests.support.docker.programs import PATH, REPOSITORY, run
+from tests.support.docker.programs import PATH, run
+from tests.support.samples import ROOT
 
 PYTHON_PACKAGES = ("ca-certificates", "curl", "git", "python3", "python3-venv")
-WORKER_DOCKERFILE = REPOSITORY / "worker-image/Dockerfile"
+WORKER_DOCKERFILE = ROOT / "worker-image/Dockerfile"
 
 
 class Engine:
@@ -28,13 +29,13 @@ class Engine:
         its diagram tools."""
         # Without mmdebstrap the Dockerfile's own base is pulled, if the engine has a way out.
         base = {"BASE_IMAGE": self.python_image()} if shutil.which("mmdebstrap") else {}
-        return self.build("bobbin-test-worker", WORKER_DOCKERFILE, REPOSITORY, **base)
+        return self.build("bobbin-test-worker", WORKER_DOCKERFILE, ROOT, **base)
 
     def full_worker_image(self):
         """The same with all of its tools, which the base brings in place of the downloads."""
         python = self.python_image(sorted({*PYTHON_PACKAGES, *_default_of("DEBIAN_PACKAGES")}))
         base = self._stand_in("tools", python, offline.programs(_default_of("NPM_PACKAGES")))
-        return self.build("bobbin-test-full-worker", WORKER_DOCKERFILE, REPOSITORY, BASE_IMAGE=base)
+        return self.build("bobbin-test-full-worker", WORKER_DOCKERFILE, ROOT, BASE_IMAGE=base)
 
     def python_image(self, packages=PYTHON_PACKAGES):
         return self._stand_in("python", self.debian_image(packages), offline.wheels())

@@ -6,7 +6,8 @@ import shutil
 import sys
 import tomllib
 
-from tests.support.docker.programs import CACHE, REPOSITORY, require, run
+from tests.support.docker.programs import CACHE, require, run
+from tests.support.samples import ROOT
 
 DEBIAN, DEBIAN_PYTHON = "bookworm", "3.11"
 
@@ -49,7 +50,7 @@ def root_filesystem(packages):
 
 def wheels():
     """A folder with every runtime dependency, pinned, for Debian's Python."""
-    project, constraints = REPOSITORY / "pyproject.toml", REPOSITORY / "constraints.txt"
+    project, constraints = ROOT / "pyproject.toml", ROOT / "constraints.txt"
     target = f"--python-version={DEBIAN_PYTHON}"
 
     def download(folder):
