@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from bobbin_common.bus import caching
+from bobbin_common.bus import caching, calls
 from bobbin_common.bus.caching import MOST_ROWS, CachingTable
 from bobbin_common.bus.calls import Call, Responder, ask
 from bobbin_common.bus.catalogue import TRANSIT
@@ -164,3 +164,10 @@ async def test_a_call_outlives_its_first_responder_and_carries_refusals(store, n
             await ask(store.bus, Shout(text=""))
     with pytest.raises(Unavailable):
         await ask(store.bus, Shout(text="anyone?"), patience_seconds=0.1)
+
+
+async def test_a_responder_that_has_frozen_is_unavailable(store, monkeypatch):
+    monkeypatch.setattr(calls, "PULSE_SECONDS", 0.01)
+    await store.bus.nats.subscribe(Shout.subject(), "responders")
+    with pytest.raises(Unavailable, match="silent"):
+        await ask(store.bus, Shout(text="anyone?"), patience_seconds=0)

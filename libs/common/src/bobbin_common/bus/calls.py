@@ -76,6 +76,8 @@ async def _request(bus: Bus, subject: str, payload: bytes, headers: dict[str, st
                     continue
                 case _:
                     raise Unavailable(f"no answer on {subject}")
+    except TimeoutError:
+        raise Unavailable(f"the responder on {subject} has gone silent") from None
     finally:
         await replies.unsubscribe()
 
