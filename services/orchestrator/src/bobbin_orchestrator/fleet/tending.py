@@ -40,7 +40,7 @@ class Tending:
         self._roster = roster
         self._runtime = runtime
         self._on_vacancy = on_vacancy
-        self._boots = Boots(host.store)
+        self._boots = Boots(host.store, runtime)
         self._cool_until = 0.0
         self.wake = Reconciler(host.tasks, self._tend).wake
 
@@ -85,10 +85,9 @@ class Tending:
 
     async def _warm_one_spare(self) -> None:
         claimed_at = (worker.claim.at for worker in self._roster.workers.values() if worker.claim)
-        stirred_at = max(self._boots.last_ended_at, max(claimed_at, default=0))
-        calm_at = max(self._cool_until, stirred_at + plans.CALM_SECONDS)
+        calm_at = max(self._cool_until, max(claimed_at, default=0) + plans.CALM_SECONDS)
         short = plans.short_of_spares(self._roster.spares(), self._host.config)
-        if short and self._roster.in_order and time.time() > calm_at:
+        if short and self._roster.in_order and time.time() > calm_at and not self._boots.crowded:
             self.wake((await self._roster.enrol(short[0])).id)
 
     def _care(
@@ -116,7 +115,7 @@ class Tending:
         thread = await self._store.threads.get(worker.claim.place.key) if worker.claim else None
         match self._care(worker, thread, container):
             case "start" | "restart" as care:
-                async with self._boots.turn(worker.claim):
+                async with self._boots.turn(worker):
                     await self._start(worker, container, again=care == "restart")
             case "rename" if container and worker.claim:
                 await self._runtime.rename(container, plans.container_name(worker.claim))
