@@ -93,8 +93,8 @@ class PluginSource(Model):
 
 
 class Committer(Model):
-    name: str = ""
-    email: str = ""
+    name: str
+    email: str
 
 
 class Profile(Model):
@@ -113,8 +113,8 @@ class Profile(Model):
     skills: tuple[str, ...] = ()
     """Folders under /skills: each is one skill, or holds several."""
     setup: str | None = None
-    git_identity: Committer = Committer()
-    """Empty for a router, which commits nothing."""
+    git_identity: Committer = Committer(name="Bobbin", email="bobbin@localhost")
+    """A router, which commits nothing, keeps the default."""
 
 
 class Boot(Model):
