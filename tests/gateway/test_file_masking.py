@@ -29,9 +29,13 @@ def test_utf16_loses_its_secret_and_nothing_else(encoding, before, after):
     assert masks_in(file) == 1
 
 
-@pytest.mark.parametrize("start", [b"", b"A=1\n", b"A=12\n"])
-def test_utf16_that_was_appended_to_a_narrow_file_is_masked(start):
-    assert shared(start + TOKEN.encode("utf-16-le")).content == start + STARS.encode("utf-16-le")
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("start", [b"", b"A=1\n", b"A=12\n", "clé\n".encode("cp1252")])
+def test_utf16_that_was_appended_to_a_narrow_file_is_masked(start, encoding):
+    def file(secret):
+        return start + f"clé {secret}".encode(encoding)
+
+    assert shared(file(TOKEN)).content == file(STARS)
 
 
 def test_utf16_that_was_cut_short_is_masked():
@@ -45,8 +49,8 @@ def test_text_between_nul_bytes_keeps_its_length():
     assert shared(f"A={TOKEN}\0B=1\0".encode()).content == f"A={STARS}\0B=1\0".encode()
 
 
-def test_a_binary_file_is_untouched():
-    picture = b"\x89PNG\0\0" + TOKEN.encode() + TOKEN.encode("utf-16-le")
+def test_a_binary_file_that_holds_no_utf16_is_untouched():
+    picture = b"\x89PNG\0\0" + TOKEN.encode()
     assert shared(picture).content == picture
 
 
