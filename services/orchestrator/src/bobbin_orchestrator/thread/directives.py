@@ -71,11 +71,12 @@ _MANNER = (
 )
 _REQUEST = re.compile(f"{_OPENING}{_CUE} {_NAME}{_MANNER}(?: {_PURPOSE})?{_MANNER}")
 _LEAD = (
-    r"(?:(?:edit|update|change|modify|patch|open|configure|make)(?! (?:the |your )?models?\b| sure)"
+    r"(?:(?:edit|update|change|modify|patch|open|configure|rewrite|refactor|add|make(?! it\b))"
+    r"(?! (?:the |your )?models?\b| sure)"
     r"|we|they|our|my|the|why|how|does|did|should|(?:don.?t|do not|never)(?! use\b))"
 )
 _CARRIED_ON = re.compile(
-    rf"((?:^|[.,;:!?>] |\n){_OPENING}{_LEAD} (?:[^.,;:!?\n]|\.\w){{1,100}}) and "
+    rf"((?:^|[.,;:!?>] |\n){_OPENING}{_LEAD} (?:(?! so )[^.,;:!?\n]|\.\w){{1,100}}) and "
     rf"(?={_CUE} )(?![^.,;\n]{{1,60}} (?:this|{_THREAD})\b)"
 )
 """In "edit app.py and use opus" or "they call it and use opus", "and" must not start a clause."""
