@@ -52,16 +52,13 @@ class Plane(Generic[T]):
 
     async def publish(self, place: Place, message: T, *, key: str) -> int:
         """Store `message` unless `key` has been used for its kind here, and give its position."""
-        subject = f"bobbin.{self.name}.{place.key}.{message.kind}"
-        if self._laned:
-            subject += f".{zlib.crc32(place.key.encode()) % LANES}"
+        subject = self._subject(place, message.kind)
         payload, headers = await STORED.pack(self.bus, self._codec.dump_json(message))
         headers["Nats-Msg-Id"] = f"{place.key}:{message.kind}:{key}"
         return (await self.bus.js.publish(subject, payload, headers=carried(headers))).seq
 
     async def next(self, place: Place, kind: str, *, after: int) -> Received[T] | None:
-        subject = f"bobbin.{self.name}.{place.key}.{kind}{'.*' if self._laned else ''}"
-        return await self._get(seq=after + 1, subject=subject, next=True)
+        return await self._get(seq=after + 1, subject=self._subject(place, kind), next=True)
 
     async def read(self, place: Place, kind: str, *, after: int) -> AsyncIterator[Received[T]]:
         while received := await self.next(place, kind, after=after):
@@ -73,6 +70,11 @@ class Plane(Generic[T]):
 
     async def decode(self, payload: bytes, headers: Mapping[str, str] | None) -> T:
         return self._codec.validate_json(await STORED.unpack(self.bus, payload, headers))
+
+    def _subject(self, place: Place, kind: str) -> str:
+        """In full. Given a wildcard, NATS 2.9 loads and scans every block on its way."""
+        subject = f"bobbin.{self.name}.{place.key}.{kind}"
+        return f"{subject}.{zlib.crc32(place.key.encode()) % LANES}" if self._laned else subject
 
     async def _get(self, **query: Any) -> Received[T] | None:
         if (raw := await self.bus.get(self.stream, **query)) is None:
