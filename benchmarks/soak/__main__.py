@@ -21,7 +21,8 @@ from benchmarks import gauges
 from benchmarks.gauges import KIB, disk_bytes
 from benchmarks.rig import rigged
 from benchmarks.soak import traffic
-from bobbin_common.bus.resources import DAY
+from bobbin_common.bus.catalogue import PLANES
+from bobbin_common.bus.resources import DAY, LANES
 from tests.support.bobbin import free_port
 from tests.support.docker import docker_engine
 from tests.support.waiting import until
@@ -132,6 +133,14 @@ def bound(stream):
     return f"{age / DAY:g} d" if age >= DAY else f"{age / 60:g} min"
 
 
+async def age(bus, megabytes):
+    """Gives each plane a past, in a channel and a lane that no service looks at."""
+    for plane in PLANES:
+        for number in range(megabytes * 10):
+            subject = f"bobbin.{plane.name}.C0THEPAST.{number + 1}_000000.filler"
+            await bus.js.publish(subject + (f".{LANES}" if plane.lanes_for else ""), bytes(100_000))
+
+
 async def come_to_rest(rig, sampler, problems, seconds):
     """Only the spare is to be left, and the folders of the spare and the router. An idle NATS
     collects its garbage every two minutes, so its memory takes a while to settle."""
@@ -167,6 +176,7 @@ async def main(engine, options):
         sampler = Sampler(
             rig, Path((await rig.docker("info", "--format={{.DockerRootDir}}")).strip())
         )
+        await age(bobbin.store.bus, options.history_mb)
         await rig.configure(idleMinutes=IDLE_MINUTES)
         await rig.warm()
         mix = traffic.Traffic(bobbin, viewer, random.Random(options.seed))
@@ -195,6 +205,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=60)
     parser.add_argument("--pace", type=float, default=2, help="seconds between actions")
+    parser.add_argument("--history-mb", type=int, default=0, help="in each plane, at the start")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     if not 60 <= options.minutes * 60 <= MOST_ACTIONS * options.pace:
