@@ -18,7 +18,7 @@ from tests.bus.secured import PASSWORDS, url_as
 from tests.deploy import relay
 from tests.deploy.stack import Stack
 from tests.support.bobbin import MODEL_KEY, Bobbin, free_port
-from tests.support.docker.fixtures import engine, skipped_if_unavailable  # noqa: F401
+from tests.support.docker.fixtures import skipped_if_unavailable
 
 VARIABLES = {
     "SLACK_API_URL": f"{relay.SLACK_ORIGIN}/api/",
@@ -34,7 +34,7 @@ VARIABLES = {
 
 
 @pytest.fixture(scope="module")
-def stack(engine):  # noqa: F811
+def stack(engine):
     # Not pytest's tmp_path, which is too long for a socket's address.
     with tempfile.TemporaryDirectory(prefix="bobbin-") as root, skipped_if_unavailable():
         stack = Stack(engine, Path(root))
@@ -63,7 +63,7 @@ async def deployed(stack, traces):
 
         await enter(collecting(sockets / "traces", traces))
 
-        exits.push_async_callback(stack.down)
+        exits.push_async_callback(stack.down, "--volumes")
         await stack.start_surroundings()
         store = Store(await enter(Bus.connect(nats.url)))
         bobbin = Bobbin(stack.deploy / "config", slack, model, nats, store)

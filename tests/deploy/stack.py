@@ -75,7 +75,7 @@ class Stack:
 
     async def start_surroundings(self):
         """Starts what a real host would have anyway: a base image for dind, and a way to Slack."""
-        await self.down()
+        await self.down("--volumes")
         await self.compose("up", "--detach", "--build", "--wait", "dind", "nats", "relay")
         archive = self.root / "base.tar"
         await asyncio.to_thread(
@@ -89,8 +89,14 @@ class Stack:
         """The one command that deploys."""
         await self.compose("up", "-d", "--build")
 
-    async def down(self):
-        await self.compose("down", "--volumes", "--remove-orphans", "--timeout=1")
+    async def down(self, *flags):
+        """Docker 20.10 now and then miscounts a network's endpoints, and then keeps it until the
+        daemon restarts (moby/moby#43286). All else has gone, and the next `up` reuses it."""
+        try:
+            await self.compose("down", "--remove-orphans", "--timeout=1", *flags)
+        except RuntimeError as error:
+            if "has active endpoints" not in str(error):
+                raise
 
     async def containers(self):
         """Each running service's container id."""

@@ -288,7 +288,7 @@ async def test_a_thread_and_a_note_come_back_from_a_backup_into_new_volumes(bobb
     await bobbin.settled(root := bobbin.mention("remember the word damson"))
     await stack.back_up(backup := stack.root / "backup.zip")
 
-    await stack.compose("down", "--timeout=1")
+    await stack.down()
     volumes = (f"bobbin-test_{name}" for name in ("nats", "memory", "transcripts"))
     await asyncio.to_thread(stack.engine.docker, "volume", "rm", *volumes)
     with backup.open("rb") as saved:

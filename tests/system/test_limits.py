@@ -12,7 +12,7 @@ from bobbin_common.worker_api import Launch, Limits
 from bobbin_orchestrator.runtimes import docker
 from bobbin_orchestrator.runtimes.protocol import Blueprint
 from bobbin_sim.model import Reply
-from tests.support.docker.fixtures import USES_DOCKER, engine, worker_image  # noqa: F401
+from tests.support.docker.fixtures import USES_DOCKER
 from tests.support.scripts import bash
 from tests.support.waiting import until
 from tests.worker.rig import answer, running_rig
@@ -74,7 +74,7 @@ class Sandbox:
 
 
 @pytest.fixture
-def sandbox(engine, worker_image):  # noqa: F811
+def sandbox(engine, worker_image):
     @asynccontextmanager
     async def start(**limits):
         runtime = docker.DockerRuntime(engine.host, "limits-test")

@@ -11,12 +11,7 @@ from bobbin_sim.github import GitHubSim
 from bobbin_sim.model import Call
 from bobbin_sim.model.scripting import echo, newest_ts, slack
 from tests.support.bobbin import free_port
-from tests.support.docker.fixtures import (  # noqa: F401
-    USES_DOCKER,
-    engine,
-    full_worker_image,
-    worker_image,
-)
+from tests.support.docker.fixtures import USES_DOCKER
 from tests.support.github import settings_for, webhook_settings_for
 from tests.support.scripts import bash, steps
 from tests.support.waiting import until
@@ -42,7 +37,7 @@ echo 'graph LR; cart --> till' > flow.mmd && mmdc --input flow.mmd --output flow
 
 
 @pytest.fixture
-def in_docker(bobbin, engine):  # noqa: F811
+def in_docker(bobbin, engine):
     bobbin.environment |= {"BOBBIN_RUNTIME": "docker", "DOCKER_HOST": engine.host}
 
 
@@ -64,7 +59,7 @@ async def turn(bobbin, root, *calls):
 
 
 @pytest.mark.usefixtures("in_docker")
-async def test_from_a_mention_to_a_green_pull_request(bobbin, github, full_worker_image):  # noqa: F811
+async def test_from_a_mention_to_a_green_pull_request(bobbin, github, full_worker_image):
     shop = github.add_repo("acme/shop", {"prices.py": "VAT = 0.175\n"})
     foreign, main = github.add_repo("acme/payroll"), shop.head()
     bobbin.settings["repos"] = ["acme/shop"]
@@ -114,7 +109,7 @@ async def test_from_a_mention_to_a_green_pull_request(bobbin, github, full_worke
 
 
 @pytest.fixture
-def built_images_removed(engine):  # noqa: F811
+def built_images_removed(engine):
     """Each would keep a whole outdated worker image in the engine's store."""
 
     def tags():
@@ -128,7 +123,7 @@ def built_images_removed(engine):  # noqa: F811
 
 
 @pytest.mark.usefixtures("in_docker", "built_images_removed")
-async def test_a_channels_dockerfile_is_built_and_rebuilt(bobbin, engine, worker_image):  # noqa: F811
+async def test_a_channels_dockerfile_is_built_and_rebuilt(bobbin, engine, worker_image):
     (context := bobbin.home / "tools").mkdir()
     (context / "Dockerfile").write_text("ARG BOBBIN_IMAGE\nFROM $BOBBIN_IMAGE\nCOPY motd /etc/\n")
     (context / "motd").write_text("first edition")
@@ -147,7 +142,7 @@ async def test_a_channels_dockerfile_is_built_and_rebuilt(bobbin, engine, worker
     assert "second edition" in (await bobbin.answer(bobbin.mention("and now?"))).body
 
 
-async def test_a_build_or_a_pull_that_fails_says_why(engine, worker_image, tmp_path):  # noqa: F811
+async def test_a_build_or_a_pull_that_fails_says_why(engine, worker_image, tmp_path):
     runtime, dockerfile = DockerRuntime(engine.host, "test"), tmp_path / "Dockerfile"
     base = await runtime.image_id(worker_image)
     with pytest.raises(Refused, match="no Dockerfile"):
@@ -165,7 +160,7 @@ async def test_a_build_or_a_pull_that_fails_says_why(engine, worker_image, tmp_p
     assert await runtime.image_id("bobbin-test-channel:2")
 
 
-async def test_a_worker_image_that_has_been_replaced_is_pruned(engine, worker_image, tmp_path):  # noqa: F811
+async def test_a_worker_image_that_has_been_replaced_is_pruned(engine, worker_image, tmp_path):
     runtime, dockerfile, ids = DockerRuntime(engine.host, "test"), tmp_path / "Dockerfile", []
     for edition in (1, 2):
         dockerfile.write_text(f"FROM {worker_image}\nENV PRUNE_EDITION={edition}\n")
