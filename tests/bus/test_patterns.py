@@ -74,6 +74,17 @@ async def test_a_caching_table_loses_no_change_that_another_replica_made(store):
     assert (await theirs.get(HERE.key)).entries == 5
 
 
+async def test_a_caching_tables_own_writers_do_not_race_each_other(store):
+    table, tries = CachingTable(store.bus, "threads", Thread), []
+
+    def count(thread):
+        tries.append(thread)
+        return Thread(place=HERE, entries=thread.entries + 1 if thread else 1)
+
+    await asyncio.gather(*(table.change(HERE.key, count) for _ in range(20)))
+    assert (await table.get(HERE.key)).entries == len(tries) == 20
+
+
 async def test_a_caching_table_lets_go_of_the_rows_that_it_no_longer_trusts(store, monkeypatch):
     table, now = CachingTable(store.bus, "threads", Thread), [0]
     monkeypatch.setattr(caching, "time", SimpleNamespace(monotonic=lambda: now[0]))

@@ -1,7 +1,9 @@
 """A table that remembers the rows it last read or wrote, to save round trips on a reply's path."""
 
+import asyncio
 import contextlib
 import time
+import weakref
 from collections.abc import Callable
 
 from bobbin_common.bus.connection import Bus
@@ -17,6 +19,7 @@ class CachingTable(Table[T]):
     def __init__(self, bus: Bus, name: str, record: type[T]) -> None:
         super().__init__(bus, name, record)
         self._seen: dict[str, tuple[float, Row[T]]] = {}
+        self._turns = weakref.WeakValueDictionary[str, asyncio.Lock]()
 
     def recalled(self, key: str) -> Row[T] | None:
         """The row as it was a moment ago. Someone else may have changed or removed it since."""
@@ -32,12 +35,14 @@ class CachingTable(Table[T]):
         return self._note(key, Row(value, written)).revision
 
     async def change(self, key: str, revise: Callable[[T | None], T]) -> T:
-        """A write that is accepted proves that the row was as recalled, so none need be read."""
-        if (row := self.recalled(key)) and (value := revise(row.value)) != row.value:
-            with contextlib.suppress(Stale):
-                await self.put(key, value, revision=row.revision)
-                return value
-        return await super().change(key, revise)
+        """A write that is accepted proves that the row was as recalled, so none need be read.
+        Our own writers take turns, since in a race each would try once for every other."""
+        async with self._turns.setdefault(key, asyncio.Lock()):
+            if (row := self.recalled(key)) and (value := revise(row.value)) != row.value:
+                with contextlib.suppress(Stale):
+                    await self.put(key, value, revision=row.revision)
+                    return value
+            return await super().change(key, revise)
 
     def _note(self, key: str, row: Row[T]) -> Row[T]:
         self._seen.pop(key, None)
