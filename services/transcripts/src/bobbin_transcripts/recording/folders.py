@@ -28,6 +28,11 @@ QUIET_POLL_SECONDS = 0.15
 BUSY_SECONDS = 5
 SECONDS_PER_NAME = 0.0005
 """A folder full of files is polled less often, so that it costs no more than any other."""
+REST_PER_WORK = 4
+"""The longer recording takes, the longer until the next look, up to a second. On a busy machine
+that makes for fewer and larger rounds, and leaves the cores to replies."""
+SETTLE_SECONDS = 0.05
+"""A burst of claims needs only one sweep, and the CLI writes its first line later than this."""
 RETRY_SECONDS = 2
 
 _WORKER_ID = re.compile(r"[\w-]+(\.[\w-]+)*", re.ASCII)
@@ -51,6 +56,7 @@ class Folders:
         await every(SWEEP_SECONDS, sweep)
 
     async def _sweep(self) -> None:
+        await asyncio.sleep(SETTLE_SECONDS)
         # A record is written before its folder is made, so folders are listed first.
         folders = self._listing()
         workers = set(await self._host.store.workers.keys())
@@ -129,9 +135,10 @@ class Folders:
     async def _watch(self, source: Source) -> None:
         recorded, busy_until = Survey().files, time.monotonic() + BUSY_SECONDS
         while not source.gone:
-            found = survey(source.folder)
+            found, began = survey(source.folder), time.monotonic()
             if found.files != recorded:
                 await self._recorder.record(source.place)
                 recorded, busy_until = found.files, time.monotonic() + BUSY_SECONDS
             pause = BUSY_POLL_SECONDS if time.monotonic() < busy_until else QUIET_POLL_SECONDS
-            await asyncio.sleep(max(pause, found.names * SECONDS_PER_NAME))
+            rest = min((time.monotonic() - began) * REST_PER_WORK, 1)
+            await asyncio.sleep(max(pause, rest, found.names * SECONDS_PER_NAME))

@@ -65,6 +65,8 @@ class Recorder:
         """Whether there is more to read."""
         now = time.time()
         lines, progress, more = await asyncio.to_thread(_read, self._sources_of(place), now)
+        if not (lines or until):  # Much of what the CLI writes makes no entry.
+            return self._advance(progress, more)
         await appender.catch_up()
         if not (place.thread or lines or appender.summary.entries):
             return self._advance(progress, more)  # Spares come and go here, with no router.
