@@ -9,7 +9,7 @@ import pytest
 from bobbin_common.config import Config
 from bobbin_common.ids import Place
 from bobbin_common.records import Claim
-from bobbin_common.spend import Ledger, Scope, today
+from bobbin_common.spend import REMEMBERED_CHARGES, Ledger, Scope, today
 from bobbin_sim.model import Fail, Reply, Stall
 from tests.support.cards import cards, press
 from tests.support.puppet import puppet
@@ -46,6 +46,22 @@ async def test_replicas_that_charge_at_once_lose_nothing_and_days_are_apart(stor
     (that_day,) = await ledgers[1].standings(day, [scope], Config())
     (the_next,) = await ledgers[1].standings(date(2030, 1, 2), [scope], Config())
     assert (that_day.usd, the_next.usd) == (5, 0)
+
+
+async def test_a_charge_whose_receipt_is_lost_counts_once_however_many_wait(store, monkeypatch):
+    publish, losses = store.bus.js.publish, [TimeoutError()]
+
+    async def lossy(*arguments, **options):
+        receipt = await publish(*arguments, **options)
+        if losses:
+            raise losses.pop()
+        return receipt
+
+    monkeypatch.setattr(store.bus.js, "publish", lossy)
+    ledger, scope, count = Ledger(store), Scope(kind="total"), 2 * REMEMBERED_CHARGES
+    await asyncio.gather(*(ledger.charge(today(), scope, str(n), 1) for n in range(count)))
+    (standing,) = await ledger.standings(today(), [scope], Config())
+    assert standing.usd == count
 
 
 async def test_every_response_is_charged_to_all_that_it_counts_towards(bobbin, seated):

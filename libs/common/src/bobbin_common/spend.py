@@ -130,7 +130,9 @@ class Ledger:
 
     async def charge(self, day: date, scope: Scope, id: str, usd: float) -> Total:
         return await self._totals.change(
-            scope.key(day), lambda total: (total or Total(scope=scope)).charged(id, usd)
+            scope.key(day),
+            lambda total: (total or Total(scope=scope)).charged(id, usd),
+            patience_seconds=math.inf,
         )
 
     async def offer(self, day: date, scope: Scope, more: float) -> float:

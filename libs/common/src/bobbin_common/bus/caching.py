@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from bobbin_common.bus.connection import Bus
 from bobbin_common.bus.tables import Row, Stale, T, Table
+from bobbin_common.loops import persist
 
 MOST_ROWS = 256
 TRUSTED_SECONDS = 30
@@ -34,15 +35,21 @@ class CachingTable(Table[T]):
         written = await super().put(key, value, revision=revision)
         return self._note(key, Row(value, written)).revision
 
-    async def change(self, key: str, revise: Callable[[T | None], T]) -> T:
-        """A write that is accepted proves that the row was as recalled, so none need be read.
-        Our own writers take turns, since in a race each would try once for every other."""
+    async def change(
+        self, key: str, revise: Callable[[T | None], T], *, patience_seconds: float = 0
+    ) -> T:
+        """Our own writers take turns, since in a race each would try once for every other. One
+        that waits out an outage keeps its turn, and so sees whether its last try was stored."""
         async with self._turns.setdefault(key, asyncio.Lock()):
-            if (row := self.recalled(key)) and (value := revise(row.value)) != row.value:
-                with contextlib.suppress(Stale):
-                    await self.put(key, value, revision=row.revision)
-                    return value
-            return await super().change(key, revise)
+            return await persist(lambda: self._change(key, revise), patience_seconds)
+
+    async def _change(self, key: str, revise: Callable[[T | None], T]) -> T:
+        """A write that is accepted proves that the row was as recalled, so none need be read."""
+        if (row := self.recalled(key)) and (value := revise(row.value)) != row.value:
+            with contextlib.suppress(Stale):
+                await self.put(key, value, revision=row.revision)
+                return value
+        return await super().change(key, revise)
 
     def _note(self, key: str, row: Row[T]) -> Row[T]:
         self._seen.pop(key, None)

@@ -92,7 +92,7 @@ class Meter:
         await persist(lambda: caller.store.audit.publish(caller.place, spent, key=f"spent-{id}"))
 
     async def _charge(self, caller: Caller, day: date, scope: Scope, id: str, usd: float) -> None:
-        total = await persist(lambda: self._ledger.charge(day, scope, id, usd))
+        total = await self._ledger.charge(day, scope, id, usd)
         if notice := caps.warning(day, total, usd, scope.cap(self._host.config)):
             await persist(lambda: caller.store.outbox.publish(caller.place, notice, key=notice.key))
 
