@@ -18,7 +18,7 @@ from bobbin_common.service import Host
 from bobbin_transcripts.audit_trail import AuditTrail, Fact
 from bobbin_transcripts.raw.folder import Survey, remove, survey
 from bobbin_transcripts.raw.tail import Progress
-from bobbin_transcripts.recording.recorder import Recorder, Source
+from bobbin_transcripts.recording.recorder import LAG_SECONDS, Recorder, Source
 
 log = structlog.get_logger()
 
@@ -29,8 +29,10 @@ BUSY_SECONDS = 5
 SECONDS_PER_NAME = 0.0005
 """A folder full of files is polled less often, so that it costs no more than any other."""
 REST_PER_WORK = 4
-"""The longer recording takes, the longer until the next look, up to a second. On a busy machine
-that makes for fewer and larger rounds, and leaves the cores to replies."""
+"""The longer recording takes, the longer until the next look. On a busy machine that makes for
+fewer and larger rounds, and leaves the cores to replies."""
+LONGEST_REST_SECONDS = LAG_SECONDS / 2
+"""Or else another node could record a request's cost before this one has read its ask."""
 SETTLE_SECONDS = 0.05
 """A burst of claims needs only one sweep, and the CLI writes its first line later than this."""
 RETRY_SECONDS = 2
@@ -140,5 +142,5 @@ class Folders:
                 await self._recorder.record(source.place)
                 recorded, busy_until = found.files, time.monotonic() + BUSY_SECONDS
             pause = BUSY_POLL_SECONDS if time.monotonic() < busy_until else QUIET_POLL_SECONDS
-            rest = min((time.monotonic() - began) * REST_PER_WORK, 1)
+            rest = min((time.monotonic() - began) * REST_PER_WORK, LONGEST_REST_SECONDS)
             await asyncio.sleep(max(pause, rest, found.names * SECONDS_PER_NAME))
