@@ -64,7 +64,6 @@ async def test_a_killed_worker_resumes_then_is_replaced_then_is_given_up_on(bobb
 
     async def kill_while_thinking():
         request = await asyncio.wait_for(thinking.get(), 60)
-        await until(lambda: any("Posted." in f.read_text() for f in bobbin.home.glob("tr*/*/*/*l")))
         thread = await bobbin.thread(root)
         has_files = (bobbin.home / "processes" / thread.session.worker / "work/notes.txt").exists()
         os.killpg(await bobbin.worker_pid(root), signal.SIGKILL)
@@ -72,6 +71,7 @@ async def test_a_killed_worker_resumes_then_is_replaced_then_is_given_up_on(bobb
 
     await bobbin.start(script)
     root = bobbin.mention("do the job")
+    await until(lambda: any("Posted." in f.read_text() for f in bobbin.home.glob("tr*/*/*/*l")), 60)
     await kill_while_thinking()
 
     resumed, generation, has_files = await kill_while_thinking()
