@@ -9,6 +9,7 @@ from bobbin_common.events import (
     Heartbeat,
     NoRoom,
     RoomNeeded,
+    TurnEnded,
     WorkerExited,
     WorkerOffered,
 )
@@ -38,8 +39,17 @@ def test_the_first_offer_wins_and_an_old_generation_is_not_heard():
     it.report(WorkerOffered, worker="other.1")
     assert it.thread.session.worker == "node.1"
     crash(it, restartable=False)
-    it.apply(Acted(generation=1, final=True, read=Bookmark(number=1)))
+    it.apply(TurnEnded(generation=1, read=Bookmark(number=1), answered=True))
     assert it.thread.owed
+
+
+def test_an_answer_that_crosses_a_restart_is_not_owed_again():
+    it = Stepper().start()
+    it.say("!restart")
+    assert (it.thread.generation, it.thread.interrupted) == (2, True)
+    it.apply(Acted(generation=1, final=True, finishing=True, read=Bookmark(number=1)))
+    assert (it.thread.owed, it.thread.interrupted) == ((), False)
+    assert not it.thread.session.finishing
 
 
 def test_heartbeats_are_not_activity():

@@ -5,8 +5,8 @@ import json
 from bobbin_common.ids import Place
 from bobbin_common.memory import Memory
 from bobbin_sim.model import Fail, Reply
-from bobbin_sim.model.scripting import send, slack
-from tests.support.scripts import steps
+from bobbin_sim.model.scripting import echo, send, slack
+from tests.support.scripts import Held, steps
 from tests.support.waiting import until
 
 
@@ -57,6 +57,23 @@ async def test_status_gives_the_cost_and_restart_gives_a_fresh_sandbox(bobbin):
     await until(lambda: bobbin.audit(root, "worker_removed"))
     bobbin.reply(root, "hello again")
     assert (await bobbin.thread_where(root, lambda it: it.session)).generation == 2
+
+
+async def test_a_restart_in_the_first_turn_hands_on_what_was_posted(bobbin):
+    held = Held()
+
+    async def script(request):
+        if not bobbin.said(root):
+            return Reply(send(request, "Half done", end_turn=False))
+        return echo(request) if "interrupted" in request.text else await held(request)
+
+    await bobbin.start(script)
+    root = bobbin.mention("do the job")
+    await held.reached()
+    bobbin.reply(root, "!restart")
+    await bobbin.answer(root, "You said")
+    first, *_ = (it for it in bobbin.model.requests if "interrupted" in it.text)
+    assert "Half done" in first.text
 
 
 async def test_a_wake_is_listed_and_cancelled_with_its_button(bobbin):

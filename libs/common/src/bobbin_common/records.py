@@ -47,6 +47,8 @@ class Session(Model):
     """None while the session waits for one."""
     restarts: int = 0
     """How often the worker's container has been told to start again."""
+    took_over: bool = False
+    """Its predecessor was ended while it owed a response."""
     queued: bool = False
     finishing: bool = False
     settings: Configure | None = None
@@ -113,6 +115,11 @@ class Thread(Message):
     @property
     def working(self) -> bool:
         return bool(self.owed or (self.session and self.session.background))
+
+    @property
+    def interrupted(self) -> bool:
+        """Whether an earlier run may have done part of what is owed."""
+        return self.crashes > 0 or bool(self.owed and self.session and self.session.took_over)
 
     @property
     def idle(self) -> bool:

@@ -6,6 +6,7 @@ seconds. So the responder pulses while it works, and the caller asks again when 
 
 import asyncio
 import functools
+import itertools
 from collections.abc import Awaitable, Callable
 from typing import Any, Generic, TypeVar
 
@@ -47,10 +48,24 @@ def answers_to(call: type[Call[Any]]) -> TypeAdapter[Any]:
     return TypeAdapter(next(generic["args"][0] for generic in declared if generic.get("args")))
 
 
-async def ask(bus: Bus, call: Call[R], *, patience_seconds: float = 20) -> R:
-    """Raises `Refused`, or `Unavailable` if no replica has taken the call on in that time."""
+async def ask(
+    bus: Bus,
+    call: Call[R],
+    *,
+    patience_seconds: float = 20,
+    before_retry: Callable[[], Awaitable[object]] | None = None,
+) -> R:
+    """Raises `Refused`, or `Unavailable` if no replica has taken the call on in that time.
+    `before_retry` may raise, to give up sooner."""
     payload, headers = await IN_TRANSIT.pack(bus, call.model_dump_json().encode())
-    reply = await persist(lambda: _request(bus, call.subject(), payload, headers), patience_seconds)
+    tries = itertools.count()
+
+    async def attempt() -> Msg:
+        if next(tries) and before_retry:
+            await before_retry()
+        return await _request(bus, call.subject(), payload, headers)
+
+    reply = await persist(attempt, patience_seconds)
     body = await IN_TRANSIT.unpack(bus, reply.data, reply.headers)
     for carried_by in (headers, reply.headers):
         await IN_TRANSIT.discard(bus, carried_by)

@@ -15,7 +15,7 @@ from bobbin_common.tools.slack import SlackReact, SlackSend, SlackSendChannel, S
 from bobbin_common.worker_api import Attachment, ToolCall, ToolResult, UploadCall
 from bobbin_gateway.api import file_masking
 from bobbin_gateway.api.tools import tool
-from bobbin_gateway.door import Caller
+from bobbin_gateway.door import Caller, caller_for
 
 CONFLICT = (
     "NOTHING WAS POSTED, and your reply is still owed. What follows arrived after your "
@@ -118,7 +118,10 @@ async def _post(
 
 
 async def _write(caller: Caller, call: ToolCall[Any], write: Call[Any], done: str) -> ToolResult:
-    outcome: Sent | Conflict = await ask(caller.store.bus, write)
+    """It is given up if the session ends meanwhile, since a successor may answer instead."""
+    outcome: Sent | Conflict = await ask(
+        caller.store.bus, write, before_retry=lambda: caller_for(caller.host, caller.worker)
+    )
     if isinstance(outcome, Conflict):
         text = CONFLICT.format(ts=outcome.newest_ts)
         return ToolResult(text=text, items=outcome.unseen, is_error=True)

@@ -100,7 +100,7 @@ async def _assignment(caller: Caller) -> Assignment:
         if thread.generation > 1
         else 0,
         unpushed=unpushed,
-        interrupted=thread.crashes > 0,
+        interrupted=thread.interrupted,
         inline_images=thread.rejections == 0,
         seed=seed,
         backlog=backlog,
@@ -118,7 +118,7 @@ def _starts_thread(caller: Caller, backlog: tuple[Delivery, ...]) -> bool:
     """Then Slack has nothing to add to the inbox, and need not be asked."""
     first = backlog[0].item if backlog else None
     is_root = isinstance(first, Said) and first.ts == caller.place.thread
-    return is_root and caller.thread.crashes == 0
+    return is_root and not caller.thread.interrupted
 
 
 async def _seed(caller: Caller) -> History:

@@ -150,6 +150,7 @@ class Draft:
         self.amend(session=None)
         if self.thread.owed:
             self.open_session()
+            self.amend_session(took_over=True)
         else:
             self.settle_all()
 

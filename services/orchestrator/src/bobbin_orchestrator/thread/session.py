@@ -40,8 +40,10 @@ def retire(draft: Draft, order: Retire) -> None:
 
 
 def acted(draft: Draft, action: Acted) -> None:
-    finishing = action.finishing or draft.session.finishing
-    draft.amend_session(active_at=draft.now, heard_at=draft.now, finishing=finishing)
+    """What is in Slack counts, even if its session was ended while it was on its way."""
+    if draft.thread.wants(action.generation):
+        finishing = action.finishing or draft.session.finishing
+        draft.amend_session(active_at=draft.now, heard_at=draft.now, finishing=finishing)
     if action.spoke:
         read = draft.owed_up_to(action.read)
         answered = (ask.but(spoke=True) if ask in read else ask for ask in draft.thread.owed)

@@ -21,7 +21,8 @@ from bobbin_orchestrator.thread.draft import Draft, Output
 def step(
     thread: Thread, event: events.Event, now: float, config: Config, catalog: Catalog
 ) -> tuple[Thread, list[Output]]:
-    if isinstance(event, events.SessionEvent) and not thread.wants(event.generation):
+    outdated = isinstance(event, events.SessionEvent) and not thread.wants(event.generation)
+    if outdated and not isinstance(event, events.Acted):
         return thread, []
     draft = Draft(thread, now, config, catalog)
     draft.pass_on_settings()
