@@ -7,12 +7,13 @@ export PATH := $(PATH):/usr/sbin
 demo: .venv/.runtime nats-server
 	@$(BIN)/bobbin demo
 
+# A third process uses the cores while the other two wait, as many tests do.
 test: .venv/.development nats-server
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -n 2 --dist loadgroup
+	$(BIN)/pytest -n 3 --dist loadgroup
 
 bench: .venv/.development nats-server
 	$(BIN)/python -m benchmarks.speed

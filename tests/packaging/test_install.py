@@ -21,7 +21,7 @@ from tests.support.bobbin import installed
 from tests.support.docker.programs import run
 from tests.support.samples import ROOT
 
-# One group means one install of each kind.
+# One group means one install.
 pytestmark = [pytest.mark.xdist_group("packaging"), pytest.mark.timeout(600)]
 
 
@@ -37,12 +37,6 @@ def source(tmp_path_factory):
     return copy
 
 
-def wheel(source):
-    run(sys.executable, "-m", "hatchling", "build", "--target", "wheel", cwd=source)
-    (built,) = source.glob("dist/*.whl")
-    return built
-
-
 def git_url(source):
     author = ("-c", "user.name=Test", "-c", "user.email=test@example.com")
     for command in (["init"], ["add", "."], [*author, "commit", "--message=Everything"]):
@@ -50,13 +44,13 @@ def git_url(source):
     return f"git+{source.as_uri()}"
 
 
-@pytest.fixture(scope="module", params=[wheel, git_url])
-def command(request, source, tmp_path_factory):
-    """The `bobbin` of a new virtual environment."""
+@pytest.fixture(scope="module")
+def command(source, tmp_path_factory):
+    """The `bobbin` of a new virtual environment, for which pip has built the wheel."""
     home = tmp_path_factory.mktemp("venv")
     venv.create(home, symlinks=True)
     pip = (sys.executable, "-m", "pip", "--python", home / "bin/python")
-    run(*pip, "install", "--no-compile", "-c", source / "constraints.txt", request.param(source))
+    run(*pip, "install", "--no-compile", "-c", source / "constraints.txt", git_url(source))
     yield home / "bin/bobbin"
     shutil.rmtree(home)
 
