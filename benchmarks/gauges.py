@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import time
 from pathlib import Path
 
 KIB = 2**10
@@ -23,12 +24,11 @@ def descriptors(pid):
 
 
 def cpu_seconds(pid):
-    """Of its threads that are alive, by the scheduler's own clock."""
-    nanoseconds = 0
-    for counts in Path(f"/proc/{pid}/task").glob("*/schedstat"):
-        with contextlib.suppress(OSError):
-            nanoseconds += int(counts.read_text().split()[0])
-    return nanoseconds / 1e9
+    """By the clock that clock_getcpuclockid(3) would name, which Python does not offer."""
+    try:
+        return time.clock_gettime(~pid << 3 | 2)
+    except OSError:  # It has just gone.
+        return 0
 
 
 def disk_bytes(folder, *, without=frozenset()):

@@ -12,6 +12,7 @@ import uvloop
 from rich.console import Console
 from rich.table import Table
 
+from benchmarks.cpu import Profile
 from benchmarks.rig import QUIET_SECONDS, rigged
 from tests.support.docker import docker_engine
 
@@ -44,7 +45,7 @@ async def beside_baseline(rig, seconds):
     await asyncio.sleep(QUIET_SECONDS)
 
 
-async def single_threads(rig, samples, seconds):
+async def single_threads(rig, samples, seconds, profile):
     bobbin, roots = rig.bobbin, []
     for number in range(samples):
         await beside_baseline(rig, seconds)
@@ -52,8 +53,9 @@ async def single_threads(rig, samples, seconds):
         seconds["Mention to reply"].append(await rig.time_reply(root, root))
         seconds["Mention to eyes"].append(await rig.time_eyes(root))
         await asyncio.sleep(0.3)
-        follow_up = bobbin.reply(root, "and again")
-        seconds["Follow-up in a live thread"].append(await rig.time_reply(root, follow_up))
+        with profile.of("A follow-up"):
+            follow_up = bobbin.reply(root, "and again")
+            seconds["Follow-up in a live thread"].append(await rig.time_reply(root, follow_up))
     await rig.reap_all()
     for root in roots:
         await beside_baseline(rig, seconds)
@@ -61,14 +63,15 @@ async def single_threads(rig, samples, seconds):
         seconds["Reply in a reaped thread"].append(await rig.time_reply(root, reply))
 
 
-async def bursts(rig, samples, seconds):
+async def bursts(rig, samples, seconds, profile):
     for spares, row in ((BURST, "ten spares"), (1, "one spare")):
         await rig.configure(spares=spares)
         for _ in range(samples):
             await rig.reap_all()
             await beside_baseline(rig, seconds)
-            roots = [rig.bobbin.mention(f"burst {number}") for number in range(BURST)]
-            replies = [await rig.time_reply(root, root) for root in roots]
+            with profile.of(f"Ten at once, {row}"):
+                roots = [rig.bobbin.mention(f"burst {number}") for number in range(BURST)]
+                replies = [await rig.time_reply(root, root) for root in roots]
             seconds[f"Ten at once, {row}: last reply"].append(max(replies))
             seconds[f"Ten at once, {row}: median reply"].append(statistics.median(replies))
             seconds["Ten at once: last eyes"].append(max([await rig.time_eyes(r) for r in roots]))
@@ -125,9 +128,11 @@ def size_table(rows):
 async def main(engine, options):
     seconds, console = defaultdict(list), Console(width=100)
     async with rigged(engine, options.repo_files) as rig:
-        await single_threads(rig, options.samples, seconds)
-        await bursts(rig, options.bursts, seconds)
+        profile = Profile(rig.bobbin)
+        await single_threads(rig, options.samples, seconds, profile)
+        await bursts(rig, options.bursts, seconds, profile)
         console.print(timing_table(seconds))
+        console.print(profile.table())
         console.print(size_table(await footprint(rig)))
 
 
