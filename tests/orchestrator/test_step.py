@@ -48,7 +48,17 @@ def test_an_answer_that_crosses_a_restart_is_not_owed_again():
     it.say("!restart")
     assert (it.thread.generation, it.thread.interrupted) == (2, True)
     it.apply(Acted(generation=1, final=True, finishing=True, read=Bookmark(number=1)))
-    assert (it.thread.owed, it.thread.interrupted) == ((), False)
+    assert (it.thread.owed, it.thread.session) == ((), None)
+
+
+def test_what_was_asked_since_a_restart_outlives_an_answer_that_crosses_it():
+    it = Stepper().start()
+    it.say("!restart")
+    it.say("and another thing")
+    answer = Acted(generation=1, final=True, finishing=True, read=Bookmark(number=1))
+    for _ in range(2):
+        it.apply(answer)
+        assert (len(it.thread.owed), it.thread.generation) == (1, 3)
     assert not it.thread.session.finishing
 
 

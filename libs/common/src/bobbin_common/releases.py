@@ -20,6 +20,7 @@ Reason = Literal[
     "finished",
     "stopped",
     "restarted by a person",
+    "its predecessor answered",
     "the thread was deleted",
     "made room for another thread",
     "stopped by an operator",

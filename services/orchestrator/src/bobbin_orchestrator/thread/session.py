@@ -41,15 +41,18 @@ def retire(draft: Draft, order: Retire) -> None:
 
 def acted(draft: Draft, action: Acted) -> None:
     """What is in Slack counts, even if its session was ended while it was on its way."""
-    if draft.thread.wants(action.generation):
+    current = draft.thread.wants(action.generation)
+    if current:
         finishing = action.finishing or draft.session.finishing
         draft.amend_session(active_at=draft.now, heard_at=draft.now, finishing=finishing)
+    read = draft.owed_up_to(action.read)
     if action.spoke:
-        read = draft.owed_up_to(action.read)
         answered = (ask.but(spoke=True) if ask in read else ask for ask in draft.thread.owed)
         draft.amend(owed=tuple(answered))
     if action.final:
         draft.settle(action.read)
+        if read and not current:  # The successor has been given these asks, and would redo them.
+            draft.release("its predecessor answered")
 
 
 def turn_ended(draft: Draft, turn: TurnEnded) -> None:
