@@ -2379,6 +2379,10 @@ components:
           - type: 'null'
           default: null
           title: Blocks
+        only_if_begun:
+          default: false
+          title: Only If Begun
+          type: boolean
       required:
       - place
       - key

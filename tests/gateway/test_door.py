@@ -35,7 +35,7 @@ async def test_a_post_that_slack_keeps_failing_is_given_up_when_its_session_ends
     )
     await bobbin.slack.until(lambda: bobbin.slack.calls_to("chat.postMessage"))
     bobbin.reply(worker.root, "!restart")
-    assert (await sending).status_code == 410
+    assert "Nothing was posted" in (await sending).json()["text"]
 
 
 async def test_a_quiet_poll_is_held_and_a_lost_response_loses_nothing(bobbin, seated):

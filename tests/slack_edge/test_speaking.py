@@ -6,7 +6,11 @@ import signal
 
 import pytest
 
+from bobbin_common.bus.calls import ask
+from bobbin_common.errors import Unavailable
 from bobbin_common.outbox import Notice
+from bobbin_common.slack_calls import Post, Sender
+from tests.support.bobbin import place_of
 from tests.support.waiting import until
 
 LONG = "\n\n".join(f"Paragraph p{number} " + "word " * 100 for number in range(80))
@@ -32,6 +36,46 @@ async def test_a_long_answer_survives_trouble_with_its_second_part(bobbin, seate
     mishap(bobbin.slack.faults)
     assert not (await worker.send(LONG))["is_error"]
     assert paragraphs(bobbin, worker) == list(range(80))
+
+
+async def test_a_long_answer_that_is_begun_is_finished_though_its_session_ends(bobbin, seated):
+    await bobbin.start()
+    worker = await seated()
+    faults = bobbin.slack.faults
+    faults.fail("chat.postMessage", "internal_error", after=1, times=1000)
+    sending = asyncio.create_task(worker.send(LONG))
+    await bobbin.answer(worker.root)
+    bobbin.reply(worker.root, "!restart")
+    await bobbin.thread_where(worker.root, lambda it: not it.wants(1))
+    tries = len(bobbin.slack.calls_to("conversations.replies"))
+    await until(lambda: len(bobbin.slack.calls_to("conversations.replies")) > tries + 2)
+    faults.recover()
+
+    assert not (await sending)["is_error"]
+    assert paragraphs(bobbin, worker) == list(range(80))
+
+
+@pytest.mark.parametrize("landed", [True, False])
+async def test_the_guard_looks_in_slack_for_a_post_that_another_run_left_unfinished(bobbin, landed):
+    await bobbin.start()
+    root = bobbin.slack.say(bobbin.channel, bobbin.alice, "a question")
+    place, faults = place_of(root), bobbin.slack.faults
+
+    def send(run):
+        sender = Sender(thread=place, run=run, model="any")
+        post = Post(place=place, key=run, sender=sender, last_seen_ts=root.ts, markdown=run)
+        return ask(bobbin.store.bus, post, patience_seconds=0)
+
+    if landed:
+        faults.lose_response("chat.postMessage")
+    else:
+        faults.fail("chat.postMessage", "internal_error")
+    with pytest.raises(Unavailable):
+        await send("first")
+    outcome = await send("second")
+
+    assert [it.text for it in getattr(outcome, "unseen", ())] == (["first"] if landed else [])
+    assert bobbin.said(root) == ["first" if landed else "second"]
 
 
 async def test_one_key_sent_to_three_replicas_at_once_is_posted_once(bobbin, seated):

@@ -41,6 +41,8 @@ class Guarded(Call[Sent | Conflict]):
 
 class Post(Guarded):
     blocks: list[dict[str, Any]] | None = None
+    only_if_begun: bool = False
+    """It is refused unless an earlier try got some of it into Slack."""
 
 
 class Upload(Guarded):

@@ -62,6 +62,11 @@ def token_in(headers: Headers) -> str:
     return headers.get("x-api-key") or headers.get("authorization", "").removeprefix("Bearer ")
 
 
+class SessionEnded(HTTPException):
+    def __init__(self) -> None:
+        super().__init__(410, "This session has ended.")
+
+
 async def caller_for(host: Host, worker: Worker) -> Caller | None:
     """None until a thread has accepted the worker."""
     claim = worker.claim
@@ -75,7 +80,7 @@ async def caller_for(host: Host, worker: Worker) -> Caller | None:
             return None
         if thread.session.worker == worker.id:
             return Caller(host, worker, thread)
-    raise HTTPException(410, "This session has ended.")
+    raise SessionEnded
 
 
 async def _host(request: Request) -> Host:

@@ -29,6 +29,8 @@ class Attempt(Model):
     """It is later than this, by Slack's own clock."""
     stamps: tuple[Ts, ...] | None = None
     files: tuple[str, ...] = ()
+    run: str | None = None
+    """The sender, until the send-guard has looked for what an unfinished try left in Slack."""
 
 
 class Hold(Model):
@@ -53,6 +55,11 @@ class Conversation(Message):
     def attempt(self, key: str) -> Attempt | None:
         return next((attempt for attempt in self.attempts if attempt.key == key), None)
 
+    def unaccounted(self, run: str) -> Attempt | None:
+        """Another run's post that may be in Slack, though it has left no mark."""
+        unfinished = (it for it in self.attempts if it.stamps is None)
+        return next((it for it in unfinished if it.run not in (None, run)), None)
+
     def posted(self, ts: Ts) -> Attempt | None:
         """The latest attempt that this message is part of."""
         return next((it for it in reversed(self.attempts) if ts in (it.stamps or ())), None)
@@ -67,6 +74,10 @@ class Conversation(Message):
     def with_attempt(self, attempt: Attempt) -> Self:
         others = (other for other in self.attempts if other.key != attempt.key)
         return self.but(attempts=(*others, attempt)[-ATTEMPTS:])
+
+    def accounted_for(self, key: str) -> Self:
+        attempts = (it.but(run=None) if it.key == key else it for it in self.attempts)
+        return self.but(attempts=tuple(attempts))
 
     def renewed(self, holder: str) -> Self:
         if self.hold is None or not self.held_by(holder):

@@ -1,5 +1,7 @@
 """The conversation records: the send-guard, and the turn-taking that posts each thing once."""
 
+import asyncio
+import contextlib
 import uuid
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -12,8 +14,12 @@ from bobbin_common.loops import alongside
 from bobbin_common.slack_calls import Conflict, Guarded
 from bobbin_common.store import Store
 from bobbin_slack_edge.conversation import Attempt, Conversation, Hold, Mark
+from bobbin_slack_edge.reading.history import Archive
+from bobbin_slack_edge.slack.api import SlackRefusal
 
 ABANDONED_SECONDS = 2
+LANDING_SECONDS = 0.5
+"""A request that we gave up on may still be on its way, so history is not read at once."""
 
 
 @dataclass
@@ -28,9 +34,10 @@ class Floor:
 
 
 class Conversations:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, archive: Archive) -> None:
         self.table = CachingTable(store.bus, "conversations", Conversation)
         self._store = store
+        self._archive = archive
 
     async def get(self, place: Place) -> Conversation:
         return await self.table.get(place.key) or Conversation()
@@ -89,9 +96,14 @@ class Conversations:
             if conversation.hold:
                 await self._outwait(place, conversation.hold)
                 continue
-            if guard and not earlier and (conflict := await self._conflict(conversation, guard)):
-                return conflict
+            if guard and not earlier:
+                if unfinished := conversation.unaccounted(guard.sender.run):
+                    await self._account_for(place, unfinished)
+                    continue
+                if conflict := await self._conflict(conversation, guard):
+                    return conflict
             attempt = earlier or Attempt(key=key, owner=owner, after=conversation.newest)
+            attempt = attempt.but(run=guard.sender.run if guard else None)
             hold = Hold(holder=uuid.uuid4().hex)
             taken = conversation.with_attempt(attempt).but(hold=hold)
             try:
@@ -117,6 +129,14 @@ class Conversations:
         bell = self.table.bell(place.key)
         if not await self._store.bus.until(bell, moved, ABANDONED_SECONDS):
             await self.change(place, lambda it: it.but(hold=None) if it.hold == hold else it)
+
+    async def _account_for(self, place: Place, attempt: Attempt) -> None:
+        await asyncio.sleep(LANDING_SECONDS)
+        with contextlib.suppress(SlackRefusal):
+            landed = await self._archive.parts_of(place, attempt.key, attempt.after)
+            for said in await self._archive.as_said([message for _, message in landed]):
+                await self.record([place], said, key=f"landed-{said.ts}", run=attempt.run)
+        await self.change(place, lambda it: it.accounted_for(attempt.key))
 
     async def _conflict(self, conversation: Conversation, guard: Guarded) -> Conflict | None:
         marks = conversation.unseen(guard.last_seen_ts, guard.sender.run)

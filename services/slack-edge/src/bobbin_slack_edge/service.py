@@ -40,7 +40,7 @@ async def start(host: Host) -> None:
     host.checks["slack_token"] = lambda: slack.token_works
     directory = Directory(store.bus, slack, me)
     archive = Archive(slack, me, directory)
-    conversations = Conversations(store)
+    conversations = Conversations(store, archive)
     intake = Intake(host, me, directory, conversations, Ownership(me, archive, conversations))
     catch_up = CatchUp(host, me, archive, conversations, intake)
     replicas = Replicas(store.bus)

@@ -15,7 +15,7 @@ from bobbin_common.tools.slack import SlackReact, SlackSend, SlackSendChannel, S
 from bobbin_common.worker_api import Attachment, ToolCall, ToolResult, UploadCall
 from bobbin_gateway.api import file_masking
 from bobbin_gateway.api.tools import tool
-from bobbin_gateway.door import Caller, caller_for
+from bobbin_gateway.door import Caller, SessionEnded, caller_for
 
 CONFLICT = (
     "NOTHING WAS POSTED, and your reply is still owed. What follows arrived after your "
@@ -117,11 +117,19 @@ async def _post(
     return await _write(caller, call, post, "Posted")
 
 
+async def _outcome(caller: Caller, write: Call[Sent | Conflict]) -> Sent | Conflict:
+    """If the session ends meanwhile, a successor answers instead, unless a post has been begun."""
+    bus = caller.store.bus
+    try:
+        return await ask(bus, write, before_retry=lambda: caller_for(caller.host, caller.worker))
+    except SessionEnded:
+        if not isinstance(write, Post):
+            raise
+        return await ask(bus, write.but(only_if_begun=True))
+
+
 async def _write(caller: Caller, call: ToolCall[Any], write: Call[Any], done: str) -> ToolResult:
-    """It is given up if the session ends meanwhile, since a successor may answer instead."""
-    outcome: Sent | Conflict = await ask(
-        caller.store.bus, write, before_retry=lambda: caller_for(caller.host, caller.worker)
-    )
+    outcome = await _outcome(caller, write)
     if isinstance(outcome, Conflict):
         text = CONFLICT.format(ts=outcome.newest_ts)
         return ToolResult(text=text, items=outcome.unseen, is_error=True)

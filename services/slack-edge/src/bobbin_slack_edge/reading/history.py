@@ -2,14 +2,15 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from typing import Any
 
-from bobbin_common.chat import History
+from bobbin_common.chat import History, Said
 from bobbin_common.errors import Unavailable
 from bobbin_common.ids import Place, Ts
 from bobbin_common.slack_calls import IsPublic, Permalink, Read
 from bobbin_slack_edge.inbound import Identity, WireMessage, references, said
+from bobbin_slack_edge.label import Label
 from bobbin_slack_edge.reading.directory import Directory
 from bobbin_slack_edge.slack.api import Slack, SlackRefusal
 
@@ -34,6 +35,17 @@ class Archive:
         found = {m.ts: m async for page in self.pages(place, oldest=oldest) for m in page}
         return [found[ts] for ts in sorted(found) if oldest is None or ts > oldest]
 
+    async def parts_of(
+        self, place: Place, key: str, after: Ts | None
+    ) -> list[tuple[str, WireMessage]]:
+        """The messages of one of our posts, each with the part that its label names."""
+        labelled = ((Label.of(it, self._me), it) for it in await self.since(place, after))
+        return [(label.part, message) for label, message in labelled if label and label.key == key]
+
+    async def as_said(self, messages: Sequence[WireMessage]) -> tuple[Said, ...]:
+        names = await self._directory.names((), *map(references, reversed(messages)))
+        return tuple(said(message, names, self._me) for message in messages)
+
     async def find(self, place: Place, ts: Ts) -> WireMessage | None:
         async for page in self.pages(place, oldest=ts, latest=ts, inclusive=True):
             if message := next((message for message in page if message.ts == ts), None):
@@ -49,9 +61,7 @@ class Archive:
             incomplete = False
         root = found.pop(call.place.thread, None) if call.place.thread else None
         newest = [found[ts] for ts in sorted(found)[-call.limit :]]
-        kept = [root, *newest] if root else newest
-        names = await self._directory.names((), *map(references, reversed(kept)))
-        messages = tuple(said(message, names, self._me) for message in kept)
+        messages = await self.as_said([root, *newest] if root else newest)
         return History(messages=messages, omitted=len(found) - len(newest), incomplete=incomplete)
 
     async def _collect(self, call: Read, found: dict[Ts, WireMessage]) -> None:

@@ -13,8 +13,8 @@ from bobbin_common.errors import Refused
 from bobbin_common.ids import Place, Ts
 from bobbin_common.loops import tolerate
 from bobbin_common.service import Host
-from bobbin_common.slack_calls import Conflict, Guarded
-from bobbin_slack_edge.conversations import Conversations, Floor
+from bobbin_common.slack_calls import Conflict, Post
+from bobbin_slack_edge.conversations import LANDING_SECONDS, Conversations, Floor
 from bobbin_slack_edge.inbound import Identity
 from bobbin_slack_edge.label import Label
 from bobbin_slack_edge.reading.history import Archive
@@ -23,8 +23,6 @@ from bobbin_slack_edge.slack.api import Slack, SlackRefusal
 
 log = structlog.get_logger()
 
-LANDING_SECONDS = 0.5
-"""A request that we gave up on may still be on its way, so history is not read at once."""
 LATECOMER_SECONDS = (5, 30)
 
 BAD_FORM = ("invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long", "msg_too_long")
@@ -41,10 +39,11 @@ class Poster:
         self._conversations = conversations
 
     async def post(
-        self, place: Place, parts: Sequence[Part], label: Label, guard: Guarded | None = None
+        self, place: Place, parts: Sequence[Part], label: Label, guard: Post | None = None
     ) -> tuple[Ts, ...] | Conflict:
         async def act(floor: Floor) -> tuple[Ts, ...]:
-            stamps = await self.post_parts(floor, parts, label)
+            only_if_begun = guard is not None and guard.only_if_begun
+            stamps = await self.post_parts(floor, parts, label, only_if_begun=only_if_begun)
             if guard:  # While the floor is still ours, so that the next sender's guard knows of it.
                 said = Said(ts=stamps[-1], author=self._me.author, text=guard.markdown)
                 await self._conversations.record([place], said, key=label.key, run=guard.sender.run)
@@ -71,22 +70,21 @@ class Poster:
     ) -> dict[str, Ts]:
         """A post's messages, by part. Of two copies, the `known` or else the first one stays."""
         posted = dict(known or {})
-        for message in await self._archive.since(place, after):
-            label = Label.of(message, self._me)
-            if (
-                label
-                and label.key == key
-                and posted.setdefault(label.part, message.ts) != message.ts
-            ):
+        for part, message in await self._archive.parts_of(place, key, after):
+            if posted.setdefault(part, message.ts) != message.ts:
                 await self.delete(place.channel, message.ts)
         return posted
 
-    async def post_parts(self, floor: Floor, parts: Sequence[Part], label: Label) -> tuple[Ts, ...]:
+    async def post_parts(
+        self, floor: Floor, parts: Sequence[Part], label: Label, *, only_if_begun: bool = False
+    ) -> tuple[Ts, ...]:
         posted: dict[str, Ts] = {}
         if floor.resumed:
             await asyncio.sleep(LANDING_SECONDS)
             posted = await self.find(floor.place, label.key, floor.attempt.after)
             self._host.tasks.create_task(tolerate(self._remove_latecomers(floor, posted)))
+        if only_if_begun and not posted:
+            raise Refused("Nothing was posted, since this session has ended.")
         for index, part in enumerate(parts):
             await self._insist(floor.place, part, label.but(part=str(index)), posted)
         # If we were frozen, another replica has taken over and may have posted it too.
