@@ -29,13 +29,10 @@ async def test_a_post_that_slack_keeps_failing_is_given_up_when_its_session_ends
     await bobbin.start()
     worker = await seated()
     bobbin.slack.faults.fail("chat.postMessage", "internal_error", times=1000)
-    arguments = {"markdown": "Too late", "last_seen_ts": worker.root.ts}
-    sending = asyncio.create_task(
-        worker.request("POST", "send", json={"key": "a", "read": 0, "arguments": arguments})
-    )
+    sending = asyncio.create_task(worker.send("Too late", last_seen_ts=worker.root.ts))
     await bobbin.slack.until(lambda: bobbin.slack.calls_to("chat.postMessage"))
     bobbin.reply(worker.root, "!restart")
-    assert "Nothing was posted" in (await sending).json()["text"]
+    assert "Nothing was posted" in (await sending)["text"]
 
 
 async def test_a_quiet_poll_is_held_and_a_lost_response_loses_nothing(bobbin, seated):
